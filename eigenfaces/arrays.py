@@ -1,0 +1,13 @@
+"""Names for the kinds of array that the package passes around."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
+"""Image positions as ``x + yj``, so that a turn with a zoom is one multiplication."""
+Pixels: TypeAlias = NDArray[Any]
+"""An 8-bit image: (height, width) grey, or (height, width, 3) RGB."""

@@ -1,0 +1,41 @@
+"""The exceptions the library raises. Every message says what to change."""
+
+
+class EigenfacesError(Exception):
+    """Base of every error that this package raises on purpose."""
+
+
+class InvalidValueError(EigenfacesError, ValueError):
+    """An argument is outside its valid range."""
+
+
+class TooFewFacesError(InvalidValueError):
+    """There is too little data to train or calibrate a method."""
+
+
+class ImageError(EigenfacesError):
+    """An image cannot be read."""
+
+
+class FaceError(EigenfacesError):
+    """An image that must show one face shows none, or has no clear subject."""
+
+
+class ModelError(EigenfacesError):
+    """A model file cannot be read or used."""
+
+
+class GalleryError(EigenfacesError):
+    """A gallery cannot be opened, read or changed."""
+
+
+class DatasetError(EigenfacesError):
+    """A data set cannot be found, fetched or split."""
+
+
+class OutputError(EigenfacesError):
+    """A result cannot be written where it was asked for."""
+
+
+class VideoError(EigenfacesError):
+    """A camera, a video file or a window cannot be used."""

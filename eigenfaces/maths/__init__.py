@@ -1,0 +1,1 @@
+"""Linear algebra on plain arrays: no images, no files. Samples are rows."""
