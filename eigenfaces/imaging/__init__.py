@@ -1,0 +1,1 @@
+"""The normalization stage: read, detect, align, describe. An image becomes a vector."""

@@ -1,0 +1,54 @@
+"""Landmarks by cascaded regression: look at the face, correct the guess, look again."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from eigenfaces.arrays import Floats, Pixels, Points
+from eigenfaces.imaging.geometry import MEAN_SHAPE, Frame, Pose, warp
+from eigenfaces.imaging.gradients import orientation_maps, pool, unit_root
+
+GLIMPSE = Frame(48, 48, Pose(23.5 + 24.5j, 17))
+SURROUNDINGS = Frame(88, 88, Pose(43.5 + 43.5j, 19))
+
+_TONE = np.log(np.arange(256, dtype=np.float32) + 8)
+
+
+def sketch(view: Pixels) -> Floats:
+    """Coarse gradient maps of a small picture, as one unit vector."""
+    return unit_root(pool(orientation_maps(cv2.LUT(view, _TONE), reach=3, floor=0.01), 4))
+
+
+def glimpse(image: Pixels, pose: Pose) -> Floats:
+    """The sketch of whatever lies at `pose`: what the aligner and the face test look at."""
+    return sketch(warp(image, pose, GLIMPSE))
+
+
+@dataclass(frozen=True, eq=False)
+class Aligner:
+    """One linear map a stage, from a glimpse to five landmarks in face coordinates.
+
+    Attributes
+    ----------
+    weights : (stages, 10, features) array
+    offsets : (stages, 10) array
+    """
+
+    weights: Floats
+    offsets: Floats
+
+    def step(self, stage: int, features: Floats, pose: Pose) -> Points:
+        """The landmarks that one stage reads from the glimpse taken at `pose`."""
+        shift = (self.weights[stage] @ features + self.offsets[stage]).view(np.complex64)
+        return pose.to_image(MEAN_SHAPE + shift)
+
+    def refine(self, image: Pixels, start: Pose, first_stage: int = 0) -> tuple[Points, Floats]:
+        """Find the landmarks near `start`; also return the last glimpse, for the face test."""
+        patch = warp(image, start, SURROUNDINGS)
+        pose = SURROUNDINGS.pose
+        for stage in range(first_stage, len(self.weights)):
+            features = glimpse(patch, pose)
+            landmarks = self.step(stage, features, pose)
+            pose = Pose.fit(landmarks)
+        return start.to_image(SURROUNDINGS.pose.to_face(landmarks)), features

@@ -1,0 +1,82 @@
+"""Face detection: propose windows, align each, and keep those that pass the face test."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from eigenfaces.archive import read_archive, shipped
+from eigenfaces.arrays import Pixels, Points
+from eigenfaces.imaging.align import Aligner, glimpse
+from eigenfaces.imaging.facetest import FaceTest
+from eigenfaces.imaging.geometry import Pose
+from eigenfaces.imaging.propose import Proposer
+from eigenfaces.maths.classifier import Classifier
+
+_CROP_FRAMINGS = (0.38, 0.5, 0.28, 0.19)
+"""Eye distances to try in a ready crop, as shares of its width, from the usual to the loose."""
+
+_SURE = 6.0
+_HOPELESS = -5.0
+
+
+class Finding(NamedTuple):
+    """An aligned place in an image. It is a face if its score is above zero."""
+
+    landmarks: Points
+    pose: Pose
+    face_distance: float
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Finder:
+    """The trained parts of the normalization stage."""
+
+    proposer: Proposer
+    aligner: Aligner
+    test: FaceTest
+    crop_test: Classifier
+
+    def find(self, image: Pixels, smallest: float) -> list[Finding]:
+        """Every face from about `smallest` pixels wide in a grey image, once, largest first."""
+        faces: list[Finding] = []
+        for start in self.proposer.propose(image, smallest):
+            if any(face.score > _SURE and face.pose.overlaps(start) for face in faces):
+                continue
+            found = self.examine(image, start)
+            if found.score > 0:
+                rivals = [face for face in faces if face.pose.overlaps(found.pose)]
+                if all(found.score > rival.score for rival in rivals):
+                    faces = [face for face in faces if not face.pose.overlaps(found.pose)]
+                    faces.append(found)
+        return sorted(faces, key=lambda face: -face.pose.width)
+
+    def examine(self, image: Pixels, start: Pose) -> Finding:
+        """Align whatever is near `start` and judge it; look twice unless it is hopeless."""
+        landmarks, features = self.aligner.refine(image, start)
+        distance, score = self.test.judge(features)
+        if score > _HOPELESS:
+            landmarks, features = self.aligner.refine(image, Pose.fit(landmarks), first_stage=2)
+            distance, score = self.test.judge(features)
+        return Finding(landmarks, Pose.fit(landmarks), distance, score)
+
+    def align_crop(self, image: Pixels) -> Finding:
+        """Align an image that is one face already, however loosely it is framed."""
+        height, width = image.shape
+        tries = []
+        for share in _CROP_FRAMINGS:
+            eyes = share * min(width, height)
+            tries.append(self.examine(image, Pose(complex(width, height + 0.6 * eyes) / 2, eyes)))
+            if tries[-1].score > _SURE:
+                break
+        return max(tries, key=lambda found: found.score)
+
+    def face_distance(self, image: Pixels, pose: Pose) -> float:
+        """How far from the space of faces the picture at `pose` lies."""
+        return self.test.judge(glimpse(image, pose))[0]
+
+
+@cache
+def shipped_finder() -> Finder:
+    """The finder in ``models/``, read on first use."""
+    return read_archive(Finder, shipped("finder.npz"), "the shipped face finder")

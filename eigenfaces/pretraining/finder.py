@@ -1,0 +1,117 @@
+"""Training the two face tests, and with them the whole finder."""
+
+import cmath
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from eigenfaces.arrays import Floats, Pixels
+from eigenfaces.imaging.align import Aligner
+from eigenfaces.imaging.facetest import FaceTest, thumbnails
+from eigenfaces.imaging.features import shrink
+from eigenfaces.imaging.finder import Finder
+from eigenfaces.imaging.geometry import Pose
+from eigenfaces.imaging.propose import Proposer
+from eigenfaces.maths.classifier import Classifier, fit_classifier
+from eigenfaces.maths.pca import fit_pca
+from eigenfaces.pretraining.aligner import rough_start, train_aligner
+from eigenfaces.pretraining.proposer import at_recall, train_proposer
+from eigenfaces.pretraining.scenes import faceless_scenes
+from eigenfaces.pretraining.staging import Portrait, pattern, restage
+
+_FACE_RECALL = 0.98
+
+
+def train_finder(
+    portraits: Sequence[Portrait], things: Sequence[Pixels], rng: np.random.Generator
+) -> Finder:
+    """Fit every part, from faces with landmarks and pictures that show no person."""
+    proposer = train_proposer(portraits, things, rng)
+    aligner = train_aligner(portraits, rng)
+    faces = _aligned_faces(aligner, portraits, rng)
+    others = _near_misses(proposer, aligner, portraits, things, rng)
+    return Finder(
+        proposer,
+        aligner,
+        _fit_face_test(faces, others, rng),
+        _train_crop_test(portraits, things, rng),
+    )
+
+
+def _fit_face_test(faces: Floats, others: Floats, rng: np.random.Generator) -> FaceTest:
+    held_out, faces = faces[:4000], faces[4000:]
+    space = fit_pca(faces, 100)
+    classifier = fit_classifier(faces, others, units=96, steps=12000, rng=rng)
+    limit = float(np.quantile(space.residual(held_out), 0.9995))
+    return FaceTest(space, limit, at_recall(classifier, held_out, _FACE_RECALL))
+
+
+def _aligned_faces(
+    aligner: Aligner, portraits: Sequence[Portrait], rng: np.random.Generator
+) -> Floats:
+    """Last glimpses of restaged faces on which the aligner lands, in the portraits' order."""
+    glimpses = []
+    for index in np.sort(rng.integers(len(portraits), size=45_000)):
+        portrait = restage(portraits[index], rng)
+        landmarks, features = aligner.refine(portrait.image, rough_start(portrait, rng))
+        eyes = abs(Pose.fit(portrait.landmarks).axis)
+        if np.abs(landmarks - portrait.landmarks).mean() < 0.15 * eyes:
+            glimpses.append(features)
+    return np.array(glimpses)
+
+
+def _near_misses(
+    proposer: Proposer,
+    aligner: Aligner,
+    portraits: Sequence[Portrait],
+    things: Sequence[Pixels],
+    rng: np.random.Generator,
+) -> Floats:
+    """Last glimpses of what is proposed but is no face, and of faces that the aligner misses."""
+    eager = replace(proposer.classifier, bias=proposer.classifier.bias + 2.5)
+    glimpses = [
+        aligner.refine(scene, start)[1]
+        for scene in faceless_scenes(portraits, things, 12_000, rng)
+        for start in replace(proposer, classifier=eager).propose(scene, 30)[:12]
+    ]
+    for index in rng.integers(len(portraits), size=8000):
+        image, truth = restage(portraits[index], rng)
+        pose = Pose.fit(truth)
+        shift = cmath.rect(rng.uniform(0, 1.2), rng.uniform(0, 2 * np.pi))
+        zoom = np.exp(rng.uniform(-0.9, 0.8))
+        start = Pose(pose.center + shift * pose.axis, zoom * abs(pose.axis))
+        landmarks, features = aligner.refine(image, start)
+        if np.abs(landmarks - truth).mean() > 0.35 * abs(pose.axis):
+            glimpses.append(features)
+    for _ in range(5000):
+        start = Pose(40 + 50j, rng.uniform(14, 42))
+        glimpses.append(aligner.refine(pattern(rng, 96, 80), start)[1])
+    return np.array(glimpses)
+
+
+def _train_crop_test(
+    portraits: Sequence[Portrait], things: Sequence[Pixels], rng: np.random.Generator
+) -> Classifier:
+    """Ordinary crops against patterns and things, with a bias that lets no pattern through."""
+    crops = []
+    for index in rng.integers(len(portraits), size=60_000):
+        image, landmarks = restage(portraits[index], rng, tilt=12)
+        pose = Pose.fit(landmarks)
+        width = abs(pose.axis) * rng.uniform(1.9, 3.2)
+        middle = pose.center + abs(pose.axis) * complex(*rng.normal((0, -0.25), (0.1, 0.14)))
+        size = int(width), int(width * rng.uniform(1, 1.3))
+        crops.append(shrink(cv2.getRectSubPix(image, size, (middle.real, middle.imag))))
+    others = [shrink(pattern(rng, 56, 46)) for _ in range(120_000)]
+    for scene in faceless_scenes(portraits, things, 4000, rng):
+        for _ in range(8):
+            top, left, bottom, right = rng.integers(1, min(scene.shape) // 3, size=4)
+            others.append(shrink(scene[top:-bottom, left:-right]))
+    faces, rest = thumbnails(np.array(crops)), thumbnails(np.array(others))
+    held_out, rest = rest[:20_000], rest[20_000:]
+    first = fit_classifier(faces, rest, units=64, steps=2000, rng=rng)
+    hardest = rest[np.argsort(first.score(rest))[-20_000:]]
+    rest = np.vstack([rest, hardest, hardest, hardest])
+    classifier = fit_classifier(faces, rest, units=96, steps=14000, rng=rng)
+    return at_recall(classifier, held_out, 1e-4)
