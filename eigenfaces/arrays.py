@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
+Flags: TypeAlias = NDArray[np.bool]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 """Image positions as ``x + yj``, so that a turn with a zoom is one multiplication."""

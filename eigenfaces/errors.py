@@ -20,6 +20,10 @@ class ImageError(EigenfacesError):
 class FaceError(EigenfacesError):
     """An image that must show one face shows none, or has no clear subject."""
 
+    def __init__(self, message: str, faces: int = 0) -> None:
+        super().__init__(message)
+        self.faces = faces
+
 
 class ModelError(EigenfacesError):
     """A model file cannot be read or used."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eigenfaces.archive import read_archive, shipped
 from eigenfaces.arrays import Pixels, Points
-from eigenfaces.imaging.align import Aligner, glimpse
+from eigenfaces.imaging.align import Aligner
 from eigenfaces.imaging.facetest import FaceTest
 from eigenfaces.imaging.geometry import Pose
 from eigenfaces.imaging.propose import Proposer
@@ -70,10 +70,6 @@ class Finder:
             if tries[-1].score > _SURE:
                 break
         return max(tries, key=lambda found: found.score)
-
-    def face_distance(self, image: Pixels, pose: Pose) -> float:
-        """How far from the space of faces the picture at `pose` lies."""
-        return self.test.judge(glimpse(image, pose))[0]
 
 
 @cache

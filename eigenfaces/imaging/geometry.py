@@ -54,14 +54,13 @@ class Pose(NamedTuple):
         """Whether the two are too close to be different faces."""
         return abs(self.center - other.center) < 0.5 * max(self.width, other.width)
 
-    def box(self, shape: tuple[int, ...], zoom: float = 1) -> Box:
-        """The face from brow to chin, cut to an image of this shape, then zoomed."""
+    def box(self, shape: tuple[int, ...]) -> Box:
+        """The face from brow to chin, cut to an image of this shape."""
         middle = self.center - 0.1j * self.axis
         reach = self.width / 2
         left, right = (min(max(middle.real + d, 0), shape[1]) for d in (-reach, reach))
         top, bottom = (min(max(middle.imag + 1.25 * d, 0), shape[0]) for d in (-reach, reach))
-        x, y = int(left * zoom), int(top * zoom)
-        return Box(x, y, int(right * zoom) - x, int(bottom * zoom) - y)
+        return Box(int(left), int(top), int(right) - int(left), int(bottom) - int(top))
 
 
 class Frame(NamedTuple):

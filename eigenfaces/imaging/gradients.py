@@ -12,31 +12,40 @@ ORIENTATIONS = 8
 _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + 2)
 _ANGLES = np.arange(ORIENTATIONS) * 2 * np.pi / ORIENTATIONS
 # A channel is the gradient along its direction, less enough to vanish at the next direction.
-_CHANNELS = np.stack(
-    [np.cos(_ANGLES), np.sin(_ANGLES), np.full(ORIENTATIONS, -np.cos(_ANGLES[1]))], axis=1
-).astype(np.float32)
+_CHANNELS = np.array(
+    [[np.cos(angle), np.sin(angle), -np.cos(_ANGLES[1]), 0, 0] for angle in _ANGLES]
+    + [[0, 0, 0, 1, 0], [0, 0, 0, -1, 0], [0, 0, 0, 0, 1], [0, 0, 0, 0, -1]],
+    np.float32,
+)
+_MIRRORED = np.array([4, 3, 2, 1, 0, 7, 6, 5, 8, 9, 10, 11])
 
 
-def band_pass(image: Pixels, sigma: float) -> Floats:
-    """The difference of Gaussians of the log grey level: light's slow changes drop out."""
-    level = cv2.LUT(image, _LOGARITHM)
-    detail: Floats = _blur(level, sigma) - _blur(level, 2 * sigma)
-    return detail
+def log_level(image: Pixels, band: float = 0) -> Floats:
+    """The log of the grey level, which turns a change of light into an offset.
+
+    With `band`, the difference of Gaussians of that width: light's slow changes drop out.
+    """
+    level: Floats = cv2.LUT(image, _LOGARITHM)
+    return _blur(level, band) - _blur(level, 2 * band) if band else level
 
 
-def orientation_maps(detail: Floats, *, reach: float = 2, floor: float = 1e-4) -> Floats:
+def orientation_maps(level: Floats, *, reach: float, floor: float, ridges: bool = False) -> Floats:
     """Split gradients by direction, at unit local contrast: (H, W) to (8, H, W).
 
     `reach` is the radius over which contrast is measured; contrast under `floor` fades out.
+    `ridges` adds four maps: dark and light lines, upright and level.
     """
-    parts = np.empty((3, *detail.shape), np.float32)
-    cv2.Sobel(detail, -1, 1, 0, parts[0], ksize=1)
-    cv2.Sobel(detail, -1, 0, 1, parts[1], ksize=1)
+    parts = np.empty((5 if ridges else 3, *level.shape), np.float32)
+    cv2.Sobel(level, -1, 1, 0, parts[0], ksize=1)
+    cv2.Sobel(level, -1, 0, 1, parts[1], ksize=1)
     cv2.magnitude(parts[0], parts[1], parts[2])
+    if ridges:
+        cv2.Sobel(level, -1, 2, 0, parts[3], ksize=3, scale=1 / 8)
+        cv2.Sobel(level, -1, 0, 2, parts[4], ksize=3, scale=1 / 8)
     parts /= _blur(parts[2], reach) + np.float32(floor)
-    maps = _CHANNELS @ parts.reshape(3, -1)
+    maps = (_CHANNELS if ridges else _CHANNELS[:ORIENTATIONS, :3]) @ parts.reshape(len(parts), -1)
     cv2.threshold(maps, 0, 0, cv2.THRESH_TOZERO, maps)
-    return maps.reshape(ORIENTATIONS, *detail.shape)
+    return maps.reshape(-1, *level.shape)
 
 
 def pooling_weights(length: int, centers: Floats, sigma: float) -> Floats:
@@ -46,21 +55,28 @@ def pooling_weights(length: int, centers: Floats, sigma: float) -> Floats:
     return weights
 
 
-def pool(maps: Floats, step: int) -> Floats:
-    """Average maps over a grid of `step` pixels: (8, H, W) to (8, H / step, W / step)."""
-    return _grid(maps.shape[1], step) @ maps @ _grid(maps.shape[2], step).T
+def pool(maps: Floats, rows: int, columns: int) -> Floats:
+    """Average maps over a grid of overlapping cells: (C, H, W) to (C, rows, columns)."""
+    across = maps.reshape(-1, maps.shape[2]) @ _grid(maps.shape[2], columns).T
+    return _grid(maps.shape[1], rows) @ across.reshape(len(maps), -1, columns)
 
 
 def unit_root(pooled: Floats) -> Floats:
-    """Flatten, take square roots so that no strong edge rules, and scale to unit length."""
-    flat = pooled.ravel()
-    vector: Floats = np.sqrt(flat / (flat.sum() + np.float32(1e-12)))
-    return vector
+    """Take square roots, so that no strong edge rules, and scale to unit length."""
+    roots: Floats = np.sqrt(pooled / (pooled.sum() + np.float32(1e-12)))
+    return roots
+
+
+def fold(pooled: Floats) -> Floats:
+    """Add maps to their mirror image and keep the left half: a turn or a side light evens out."""
+    half = pooled.shape[2] // 2
+    return (pooled[:, :, :half] + pooled[_MIRRORED, :, : half - 1 : -1]) * np.float32(0.5**0.5)
 
 
 @cache
-def _grid(length: int, step: int) -> Floats:
-    return pooling_weights(length, np.arange(length // step) * step + (step - 1) / 2, 0.5 * step)
+def _grid(length: int, cells: int) -> Floats:
+    step = length / cells
+    return pooling_weights(length, (np.arange(cells) + 0.5) * step - 0.5, 0.5 * step)
 
 
 def _blur(image: Pixels, sigma: float) -> Floats:

@@ -4,6 +4,9 @@ import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
 
+_FULL_WEIGHT = 40
+"""A class with more rows than this weighs only as much as one with this many."""
+
 
 def class_means(rows: Floats, labels: Integers) -> Floats:
     """The mean of each class: (M, D) rows with labels 0 to C - 1, all used, give (C, D)."""
@@ -18,9 +21,9 @@ def class_means(rows: Floats, labels: Integers) -> Floats:
 
 
 def fit_discriminant(
-    rows: Floats, labels: Integers, *, shrinkage: float, count: int, full_weight: int = 20
-) -> Floats:
-    """Whiten the spread within classes, then keep the widest directions between them.
+    rows: Floats, labels: Integers, *, shrinkage: float, nuisance: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """Whiten the spread within classes, then turn onto the widest directions between them.
 
     Parameters
     ----------
@@ -28,30 +31,40 @@ def fit_discriminant(
     labels : (M,) array of 0 to C - 1
     shrinkage : float
         The share of the within-class covariance that is replaced by a sphere, in (0, 1].
-    count : int
-        The most directions to keep. There are never more than C - 1.
-    full_weight : int
-        A class with more rows than this weighs only as much as one with this many.
+    nuisance : (N, D) array, optional
+        Changes that leave a class as it is. Their covariance joins that within classes.
 
     Returns
     -------
-    (D, K) array that maps rows to the discriminant space.
+    directions : (D, D) array
+        One a column, best first. Only the first C - 1 part the class means.
+    separations : (D,) array
+        The variance between classes along each, in units of that within them.
     """
     sizes = np.bincount(labels)
-    weights = np.minimum(sizes, full_weight)
+    weights = np.minimum(sizes, _FULL_WEIGHT)
     means = class_means(rows, labels)
     spread = (rows - means[labels]) * np.sqrt(weights / sizes, dtype=rows.dtype)[labels, None]
-    within = (spread.T @ spread).astype(np.float64) / weights.sum()
-    apart = (means - np.average(means, axis=0, weights=weights)) * np.sqrt(weights)[:, None]
+    within = (spread.T @ spread).astype(np.float64) / max(weights @ (1 - 1 / sizes), 1)
+    if nuisance is not None:
+        within += nuisance.T @ nuisance / len(nuisance)
+    apart = means - np.average(means, axis=0, weights=weights)
+    apart *= np.sqrt(weights / weights.sum())[:, None]
 
     dimensions = rows.shape[1]
-    sphere = max(np.trace(within), 1e-6 * np.sum(apart**2) / weights.sum()) / dimensions
+    sphere = max(np.trace(within), 1e-6 * np.sum(apart**2), 1e-30) / dimensions
     shrunk = (1 - shrinkage) * within + shrinkage * sphere * np.eye(dimensions)
     whiten = np.linalg.inv(np.linalg.cholesky(shrunk)).T
     between = apart @ whiten
-    if len(between) < dimensions:
-        axes = np.linalg.svd(between, full_matrices=False)[2].T
-    else:
-        axes = np.linalg.eigh(between.T @ between)[1][:, ::-1]
-    directions: Floats = (whiten @ axes[:, : min(count, len(sizes) - 1)]).astype(rows.dtype)
-    return directions
+    separations, axes = np.linalg.eigh(between.T @ between)
+    return (whiten @ axes[:, ::-1]).astype(rows.dtype), np.maximum(separations[::-1], 0)
+
+
+def between_share(rows: Floats, labels: Integers) -> float:
+    """The share of the variance that lies between classes, from 0 to 1 (intraclass correlation).
+
+    Some class needs two rows.
+    """
+    spread = rows - class_means(rows, labels)[labels]
+    within = np.vecdot(spread, spread).sum() / (len(rows) - labels.max() - 1)
+    return float(1 - within / max(rows.var(axis=0, ddof=1).sum(), 1e-30))

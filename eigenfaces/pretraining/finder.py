@@ -10,7 +10,8 @@ import numpy as np
 from eigenfaces.arrays import Floats, Pixels
 from eigenfaces.imaging.align import Aligner
 from eigenfaces.imaging.facetest import FaceTest, thumbnails
-from eigenfaces.imaging.features import shrink
+from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.features import pictures
 from eigenfaces.imaging.finder import Finder
 from eigenfaces.imaging.geometry import Pose
 from eigenfaces.imaging.propose import Proposer
@@ -21,7 +22,7 @@ from eigenfaces.pretraining.proposer import at_recall, train_proposer
 from eigenfaces.pretraining.scenes import faceless_scenes
 from eigenfaces.pretraining.staging import Portrait, pattern, restage
 
-_FACE_RECALL = 0.98
+_FACE_RECALL = 0.988
 
 
 def train_finder(
@@ -102,16 +103,16 @@ def _train_crop_test(
         width = abs(pose.axis) * rng.uniform(1.9, 3.2)
         middle = pose.center + abs(pose.axis) * complex(*rng.normal((0, -0.25), (0.1, 0.14)))
         size = int(width), int(width * rng.uniform(1, 1.3))
-        crops.append(shrink(cv2.getRectSubPix(image, size, (middle.real, middle.imag))))
-    others = [shrink(pattern(rng, 56, 46)) for _ in range(120_000)]
+        crops.append(Face(cv2.getRectSubPix(image, size, (middle.real, middle.imag))))
+    others = [Face(pattern(rng, 56, 46)) for _ in range(120_000)]
     for scene in faceless_scenes(portraits, things, 4000, rng):
         for _ in range(8):
             top, left, bottom, right = rng.integers(1, min(scene.shape) // 3, size=4)
-            others.append(shrink(scene[top:-bottom, left:-right]))
-    faces, rest = thumbnails(np.array(crops)), thumbnails(np.array(others))
+            others.append(Face(scene[top:-bottom, left:-right]))
+    faces, rest = thumbnails(pictures(crops)), thumbnails(pictures(others))
     held_out, rest = rest[:20_000], rest[20_000:]
     first = fit_classifier(faces, rest, units=64, steps=2000, rng=rng)
     hardest = rest[np.argsort(first.score(rest))[-20_000:]]
     rest = np.vstack([rest, hardest, hardest, hardest])
-    classifier = fit_classifier(faces, rest, units=96, steps=14000, rng=rng)
-    return at_recall(classifier, held_out, 1e-4)
+    classifier = fit_classifier(faces, rest, units=96, steps=10000, rng=rng)
+    return at_recall(classifier, held_out, 5e-4)

@@ -1,0 +1,5 @@
+"""``python -m eigenfaces``."""
+
+from eigenfaces.cli import main
+
+main()

@@ -1,0 +1,110 @@
+"""Adding photos: find each one's subject, store them all in one step, and look for mix-ups."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import Literal
+
+import numpy as np
+
+from eigenfaces.errors import FaceError, GalleryError, ImageError
+from eigenfaces.gallery.cache import load_recognizer, weights_of
+from eigenfaces.gallery.crops import Crop, insert
+from eigenfaces.gallery.database import Database
+from eigenfaces.imaging.normalize import Normalizer, Subject
+from eigenfaces.imaging.parallel import map_each
+from eigenfaces.imaging.read import Source, label_of
+from eigenfaces.progress import track
+from eigenfaces.recognition.doubts import doubts
+from eigenfaces.recognition.model import pretrained_model
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    """What became of one photo.
+
+    Attributes
+    ----------
+    file, name : str
+    status : {"added", "duplicate", "error"}
+    face : int or None
+        The stored face's number, if it was added.
+    notes : tuple of str
+        What a person should check: other faces in the photo, or a likely mix-up.
+    error : str or None
+    """
+
+    file: str
+    name: str
+    status: Literal["added", "duplicate", "error"]
+    face: int | None = None
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def enroll(
+    database: Database,
+    photos: Sequence[tuple[str, Source | Subject]],
+    normalizer: Normalizer,
+    *,
+    skip_bad: bool,
+) -> list[Enrolled]:
+    """Store each photo's subject under its name. A bad photo raises, unless `skip_bad`."""
+
+    def prepare(job: tuple[str, Source | Subject]) -> tuple[Enrolled, Crop | None]:
+        name, source = job
+        file = "camera" if isinstance(source, Subject) else label_of(source)
+        try:
+            subject = source if isinstance(source, Subject) else normalizer.checked_subject(source)
+        except (ImageError, FaceError) as error:
+            if not skip_bad:
+                raise
+            return Enrolled(file, name, "error", error=str(error)), None
+        notes = (f"took the largest of {subject.others + 1} faces",) if subject.others else ()
+        return Enrolled(file, name, "added", notes=notes), Crop.of(subject)
+
+    results: list[Enrolled] = []
+    waiting: dict[int, tuple[Crop, int]] = {}
+    # The slow work is done before the lock is taken; the crops wait in a nameless private file.
+    with database.explained(), SpooledTemporaryFile(2**24) as spool:
+        for result, crop in track(map_each(prepare, photos), "Finding faces", len(photos)):
+            if crop is not None:
+                waiting[len(results)] = crop._replace(png=b""), spool.write(crop.png)
+            results.append(result)
+        if not waiting:
+            return results
+        spool.seek(0)
+        with database.changing(create=True) as connection:
+            for index, (crop, size) in waiting.items():
+                result, stored = results[index], crop._replace(png=spool.read(size))
+                face = insert(connection, result.name, _base_name(result.file), stored)
+                results[index] = replace(result, status="added" if face else "duplicate", face=face)
+    found: dict[int | None, tuple[str, ...]] = {}
+    with suppress(GalleryError):  # the faces are stored; advice must not undo that news
+        found = _mix_ups(database, (result for result in results if result.face))
+    return [replace(result, notes=result.notes + found.get(result.face, ())) for result in results]
+
+
+def _mix_ups(database: Database, added: Iterable[Enrolled]) -> dict[int | None, tuple[str, ...]]:
+    new: dict[str, set[int | None]] = {}
+    for result in added:
+        new.setdefault(result.name, set()).add(result.face)
+    if not new:
+        return {}
+    recognizer = load_recognizer(database, pretrained_model())
+    with database.reading() as connection:
+        weights = {name: weights_of(connection, recognizer.model, name) for name in new}
+    faces = [(name, face) for name in new for face in weights[name] if face in new[name]]
+    if not faces:
+        return {}
+    people = {name: np.array(list(weights[name].values())) for name in new if weights[name]}
+    rows = np.array([weights[name][face] for name, face in faces])
+    notes = doubts(recognizer, rows, [name for name, _ in faces], people)
+    return {face: note for (_, face), note in zip(faces, notes, strict=True)}
+
+
+def _base_name(file: str) -> str:
+    return os.fsencode(Path(file).name).decode(errors="replace")

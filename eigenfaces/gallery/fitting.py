@@ -1,0 +1,69 @@
+"""A face space fitted to the gallery's own faces: kept until they change, then fitted afresh."""
+
+from contextlib import suppress
+from dataclasses import replace
+from io import BytesIO
+
+from eigenfaces.archive import read_archive, write_archive
+from eigenfaces.errors import GalleryError
+from eigenfaces.gallery.cache import keep_space
+from eigenfaces.gallery.crops import all_faces, any_aligned, read_crops
+from eigenfaces.gallery.database import Database, revision_of
+from eigenfaces.gallery.people import read_recipe, write_recipe
+from eigenfaces.imaging.normalize import Subject
+from eigenfaces.imaging.parallel import map_each
+from eigenfaces.progress import track
+from eigenfaces.recognition.methods import PRETRAINED, Recipe
+from eigenfaces.recognition.model import Model, pretrained_model
+from eigenfaces.recognition.tasks import train_subjects
+
+
+def current_model(database: Database, cropped: bool) -> Model:
+    """The model of the gallery's method. Crops are taken as they are only if all are crops."""
+    with database.reading() as connection:
+        recipe = read_recipe(connection)
+        if recipe.method == PRETRAINED:
+            return pretrained_model()
+        revision, faces = revision_of(connection), all_faces(connection)
+        aligned = not cropped or any_aligned(connection)
+        row = connection.execute(
+            "SELECT archive FROM spaces WHERE archive IS NOT NULL AND aligned = ?", (aligned,)
+        ).fetchone()
+    if row:
+        return read_archive(Model, BytesIO(row[0]), f"the model in {database.path}")
+    if recipe.n_components is not None:  # people may have left since the count was chosen
+        recipe = replace(recipe, n_components=min(recipe.n_components, max(len(faces) - 1, 1)))
+    model = _fit(database, faces, recipe, aligned)
+    with suppress(GalleryError), database.caching(revision) as connection:
+        keep_space(connection, model, _pack(model))
+    return model
+
+
+def switch_method(database: Database, recipe: Recipe) -> Model:
+    """Use this method from now on, if it can be trained on the gallery as it stands."""
+    with database.reading() as connection:
+        revision, faces = revision_of(connection), all_faces(connection)
+        aligned = any_aligned(connection)
+    fitted = None if recipe.method == PRETRAINED else _fit(database, faces, recipe, aligned)
+    with database.changing() as connection:
+        write_recipe(connection, recipe)
+        if fitted and revision_of(connection) == revision:
+            keep_space(connection, fitted, _pack(fitted))
+    return fitted or pretrained_model()
+
+
+def _fit(database: Database, faces: list[tuple[int, str]], recipe: Recipe, aligned: bool) -> Model:
+    names = dict(faces)
+    crops = list(read_crops(database, names))
+
+    def decode(index: int) -> Subject:
+        subject = crops[index][1].subject()
+        return subject._replace(face=subject.face.aligned()) if aligned else subject
+
+    subjects = list(track(map_each(decode, range(len(crops))), "Reading faces", len(crops)))
+    return train_subjects(subjects, [names[face] for face, _ in crops], recipe).model
+
+
+def _pack(model: Model) -> bytes:
+    write_archive(model, file := BytesIO())
+    return file.getvalue()

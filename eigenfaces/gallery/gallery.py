@@ -1,0 +1,193 @@
+"""The gallery as a program uses it.
+
+Whatever needs images is imported where it is used, so that listing and renaming start at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from eigenfaces.errors import InvalidValueError
+from eigenfaces.files import PathLike
+from eigenfaces.gallery import people
+from eigenfaces.gallery.database import Database, revision_of
+from eigenfaces.gallery.people import Person, StoredFace
+from eigenfaces.names import clean_name
+from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP, Recipe
+
+if TYPE_CHECKING:
+    from eigenfaces.gallery.enrollment import Enrolled
+    from eigenfaces.imaging.face import Face
+    from eigenfaces.imaging.normalize import Subject
+    from eigenfaces.imaging.read import Source
+    from eigenfaces.recognition.match import Match
+    from eigenfaces.recognition.model import Model
+    from eigenfaces.recognition.recognizer import Recognizer
+
+
+class Gallery:
+    """People and their faces, in one file that several programs may use at once.
+
+    Only enrolling creates the file. Every change is stored before its call returns.
+
+    Parameters
+    ----------
+    path : path
+    model : Model or path, optional
+        A face space to use in place of the gallery's own method.
+    """
+
+    def __init__(
+        self, path: PathLike = "gallery.db", *, model: Model | PathLike | None = None
+    ) -> None:
+        self.path = Path(path)
+        self._database = Database(self.path)
+        self._loaded: dict[bool, tuple[bytes, Recognizer]] = {}
+        self._model: Model | None = None
+        if model is not None:
+            from eigenfaces.recognition.model import Model
+
+            self._model = model if isinstance(model, Model) else Model.load(model)
+        if self.exists():
+            self._revision()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the weights held in memory."""
+        self._loaded.clear()
+
+    def exists(self) -> bool:
+        """Whether anyone was ever enrolled at this path."""
+        return self._database.exists()
+
+    def enroll(
+        self,
+        name: str,
+        images: Source | Iterable[Source | Subject],
+        *,
+        cropped: bool = False,
+        min_face: int | None = None,
+        skip_bad: bool = False,
+    ) -> list[Enrolled]:
+        """Add the subject of each image (paths, folders or arrays) to a person, in one step.
+
+        An unreadable image raises `ImageError`, one with no clear subject `FaceError`, and nothing
+        is stored. With `skip_bad` the rest is stored, and the results say what was not.
+        """
+        photos = {name: images}
+        return self.enroll_people(photos, cropped=cropped, min_face=min_face, skip_bad=skip_bad)
+
+    def enroll_people(
+        self,
+        photos: PathLike | Mapping[str, Source | Iterable[Source | Subject]],
+        *,
+        cropped: bool = False,
+        min_face: int | None = None,
+        skip_bad: bool = False,
+    ) -> list[Enrolled]:
+        """`enroll` for a folder that holds one folder a person, or for images by name."""
+        from eigenfaces.gallery.enrollment import enroll
+        from eigenfaces.imaging.folders import expand, people_in
+        from eigenfaces.imaging.normalize import Normalizer
+
+        named = photos if isinstance(photos, Mapping) else people_in(photos)
+        jobs = [(clean_name(name), image) for name in named for image in expand(named[name])]
+        if not jobs:
+            raise InvalidValueError("there is nothing to enroll: give at least one image")
+        return enroll(self._database, jobs, Normalizer(cropped, min_face), skip_bad=skip_bad)
+
+    def identify(
+        self,
+        image: Source,
+        *,
+        top: int = DEFAULT_TOP,
+        cropped: bool = False,
+        min_face: int | None = None,
+        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+    ) -> list[Match]:
+        """One match a face, largest first; one ``not_a_face`` match if there is none."""
+        return self.recognizer(
+            cropped=cropped, min_face=min_face, false_accept_rate=false_accept_rate
+        ).identify(image, top=top)
+
+    def recognizer(
+        self,
+        *,
+        cropped: bool = False,
+        min_face: int | None = None,
+        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+    ) -> Recognizer:
+        """The gallery as it stands now, retrained if need be. Cheap while nothing changes."""
+        from eigenfaces.gallery.cache import load_recognizer
+        from eigenfaces.gallery.fitting import current_model
+        from eigenfaces.imaging.normalize import Normalizer
+
+        revision = self._revision()
+        if cropped not in self._loaded or self._loaded[cropped][0] != revision:
+            model = self._model or current_model(self._database, cropped)
+            self._loaded[cropped] = revision, load_recognizer(self._database, model)
+        return replace(
+            self._loaded[cropped][1],
+            normalizer=Normalizer(cropped, min_face),
+            false_accept_rate=false_accept_rate,
+        )
+
+    def train(
+        self, method: str, *, n_components: int | None = None, variance: float | None = None
+    ) -> Model:
+        """Use this method from now on. Later changes retrain it by themselves."""
+        from eigenfaces.gallery.fitting import switch_method
+
+        return switch_method(self._database, Recipe(method, n_components, variance))
+
+    @property
+    def method(self) -> str:
+        """The method that the gallery uses."""
+        with self._database.reading() as connection:
+            return people.read_recipe(connection).method
+
+    def people(self) -> list[Person]:
+        """Everybody, by name."""
+        with self._database.reading() as connection:
+            return people.list_people(connection)
+
+    def faces(self, name: str) -> list[StoredFace]:
+        """One person's stored faces."""
+        with self._database.reading() as connection:
+            return people.list_faces(connection, name)
+
+    def crops(self, name: str, most: int | None = None) -> list[Face]:
+        """The pictures of one person's faces, oldest first."""
+        from eigenfaces.gallery.crops import read_crops
+
+        wanted = [face.id for face in self.faces(name)[:most]]
+        return [crop.subject().face for _, crop in read_crops(self._database, wanted)]
+
+    def rename(self, old: str, new: str) -> None:
+        """Change a person's name."""
+        with self._database.changing() as connection:
+            people.rename(connection, old, new)
+
+    def remove(self, name: str, *, face: int | None = None) -> int:
+        """Forget a person, or one face, leaving no trace in the file. Returns the faces removed."""
+        self.close()
+        with self._database.changing() as connection:
+            return people.remove(connection, name, face)
+
+    def export(self, folder: PathLike) -> int:
+        """Write every face to a new folder that `enroll_people` restores. Returns how many."""
+        from eigenfaces.gallery.export import export
+
+        return export(self._database, Path(folder))
+
+    def _revision(self) -> bytes:
+        with self._database.reading() as connection:
+            return revision_of(connection)

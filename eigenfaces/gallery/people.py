@@ -1,0 +1,87 @@
+"""Reading and changing the list of people. Nothing here needs an image library."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from eigenfaces.errors import GalleryError
+from eigenfaces.names import clean_name
+from eigenfaces.recognition.methods import Recipe
+
+
+@dataclass(frozen=True)
+class Person:
+    """An enrolled person, and how many faces of theirs are stored."""
+
+    name: str
+    faces: int
+
+
+@dataclass(frozen=True)
+class StoredFace:
+    """A stored face: its number, its photo's file name, and when it was added (UTC)."""
+
+    id: int
+    name: str
+    source: str
+    added: str
+
+
+def list_people(connection: sqlite3.Connection) -> list[Person]:
+    """Everybody, by name."""
+    rows = connection.execute(
+        "SELECT name, (SELECT count(*) FROM faces WHERE person = people.id) FROM people"
+    )
+    return [Person(*row) for row in sorted(rows, key=lambda row: (row[0].casefold(), row[0]))]
+
+
+def list_faces(connection: sqlite3.Connection, name: str) -> list[StoredFace]:
+    """One person's faces, oldest first."""
+    rows = connection.execute(
+        "SELECT id, ?, source, added FROM faces WHERE person = ? ORDER BY id",
+        (clean_name(name), _person(connection, name)),
+    )
+    return [StoredFace(*row) for row in rows]
+
+
+def rename(connection: sqlite3.Connection, old: str, new: str) -> None:
+    """Change a name, but never merge two people."""
+    person = _person(connection, old)
+    try:
+        connection.execute("UPDATE people SET name = ? WHERE id = ?", (clean_name(new), person))
+    except sqlite3.IntegrityError:
+        raise GalleryError(f"{new!r} is enrolled already: choose another name") from None
+
+
+def remove(connection: sqlite3.Connection, name: str, face: int | None) -> int:
+    """Delete one face, or all of them; a person goes with their last. Returns how many."""
+    person = _person(connection, name)
+    doomed = [(each.id,) for each in list_faces(connection, name) if face in (None, each.id)]
+    if not doomed:
+        raise GalleryError(f"{name!r} has no face {face}: `eigenfaces list NAME` shows the numbers")
+    connection.executemany("DELETE FROM faces WHERE id = ?", doomed)
+    connection.execute(
+        "DELETE FROM people WHERE id = ? AND id NOT IN (SELECT person FROM faces)", (person,)
+    )
+    connection.execute("UPDATE settings SET unscrubbed = 1")
+    return len(doomed)
+
+
+def read_recipe(connection: sqlite3.Connection) -> Recipe:
+    """The method that the gallery uses."""
+    return Recipe(*connection.execute("SELECT method, components, variance FROM settings").fetchone())
+
+
+def write_recipe(connection: sqlite3.Connection, recipe: Recipe) -> None:
+    """Switch method, and drop what was fitted under the old one."""
+    connection.execute(
+        "UPDATE settings SET method = ?, components = ?, variance = ?",
+        (recipe.method, recipe.n_components and int(recipe.n_components), recipe.variance),
+    )
+    connection.execute("DELETE FROM spaces WHERE archive IS NOT NULL")
+
+
+def _person(connection: sqlite3.Connection, name: str) -> int:
+    row = connection.execute("SELECT id FROM people WHERE name = ?", (clean_name(name),)).fetchone()
+    if row is None:
+        raise GalleryError(f"nobody named {name!r} is enrolled: `eigenfaces list` shows who is")
+    return int(row[0])

@@ -1,0 +1,78 @@
+"""Work on many images at once, in order, with only a few in memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import chain, islice
+from threading import Lock
+from typing import Any, TypeVar
+
+import cv2
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_WORKERS = min(os.cpu_count() or 1, 4)
+_busy = Lock()
+
+
+def batches(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
+    """Lists of `size` items, and the rest."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def map_batches(
+    work: Callable[[list[_Item]], Iterable[_Result]], items: Iterable[_Item], size: int
+) -> Iterator[_Result]:
+    """Run `work` on batches in threads, and yield the results one by one."""
+    queue = batches(items, size)
+    first = list(islice(queue, 2))
+    # Threads already at work elsewhere have the cores, and the library settings, to themselves.
+    if len(first) < 2 or not _busy.acquire(blocking=False):
+        for batch in chain(first, queue):
+            yield from work(batch)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[Iterable[_Result]]] = deque()
+    try:
+        with single_threaded_libraries(), ThreadPoolExecutor(_WORKERS) as pool:
+            try:
+                for batch in chain(first, queue):
+                    pending.append(pool.submit(work, batch))
+                    if len(pending) > 2 * _WORKERS:
+                        yield from pending.popleft().result()
+                while pending:
+                    yield from pending.popleft().result()
+            finally:
+                pool.shutdown(cancel_futures=True)
+    finally:
+        _busy.release()
+
+
+def map_each(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """Like `map`, in threads."""
+    return map_batches(lambda batch: [work(item) for item in batch], items, 2)
+
+
+@contextmanager
+def single_threaded_libraries() -> Iterator[None]:
+    """Stop BLAS and OpenCV from spinning up threads that would fight ours for the cores."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(0)
+    try:
+        with _thread_pools().limit(limits=1):
+            yield
+    finally:
+        cv2.setNumThreads(before)
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

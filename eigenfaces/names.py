@@ -1,0 +1,21 @@
+"""People's names: any printable text, compared in composed form."""
+
+import re
+import unicodedata
+
+from eigenfaces.errors import InvalidValueError
+
+MAX_NAME_LENGTH = 200
+
+UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+"""Control codes, line breaks, changes of writing direction, and bytes that are not text."""
+
+
+def clean_name(name: object) -> str:
+    """The name as it is stored: composed (NFC), with no space around it."""
+    text = unicodedata.normalize("NFC", str(name)).strip()
+    if not 0 < len(text) <= MAX_NAME_LENGTH or UNPRINTABLE.search(text):
+        raise InvalidValueError(
+            f"{text[:40]!r} cannot be a name: use 1 to {MAX_NAME_LENGTH} printable characters"
+        )
+    return text

@@ -1,0 +1,1 @@
+"""The model, its training and thresholds, and the recognizer. No SQL, no printing."""

@@ -1,0 +1,131 @@
+"""The one recognizer: project a probe, find the nearest people, apply both thresholds."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from eigenfaces.arrays import Floats
+from eigenfaces.errors import ImageError, InvalidValueError
+from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.features import PIXELS, describe, pictures, pixel_rows
+from eigenfaces.imaging.normalize import Normalizer, judge_crops
+from eigenfaces.imaging.parallel import map_batches
+from eigenfaces.imaging.read import Source
+from eigenfaces.recognition.match import Candidate, Match, Status
+from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP
+from eigenfaces.recognition.model import Model
+from eigenfaces.recognition.roster import Roster
+from eigenfaces.recognition.thresholds import check_rate
+
+
+class Probes(NamedTuple):
+    """Faces as a model sees them: weights, distances from face space, and the face test."""
+
+    weights: Floats
+    face_distances: list[float]
+    is_face: list[bool]
+
+
+def examine(model: Model, faces: Sequence[Face]) -> Probes:
+    """Project faces and apply the face test."""
+    faces = [model.prepare(face) for face in faces]
+    if model.aligned:
+        weights = model.space.weights(describe(faces, model.description))
+        return Probes(weights, [f.face_distance for f in faces], [f.is_face for f in faces])
+    small = pictures(faces)
+    rows = pixel_rows(small) if model.description == PIXELS else describe(faces, model.description)
+    weights, residuals = model.space.decompose(rows)
+    near = residuals <= model.thresholds.face_limit
+    return Probes(weights, residuals.tolist(), judge_crops(faces, small, near))
+
+
+@dataclass(frozen=True, eq=False)
+class Recognizer:
+    """A model and the people enrolled under it.
+
+    Attributes
+    ----------
+    model : Model
+    names : sequence of str
+        The people, in the roster's order.
+    roster : Roster
+    normalizer : Normalizer
+        How faces are taken from the images to identify.
+    false_accept_rate : float
+        The share of strangers' faces that may get a name.
+    """
+
+    model: Model = field(repr=False)
+    names: Sequence[str] = field(repr=False)
+    roster: Roster = field(repr=False)
+    normalizer: Normalizer = Normalizer()
+    false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE
+
+    def __post_init__(self) -> None:
+        check_rate(self.false_accept_rate)
+
+    def identify(
+        self, image: Source, *, top: int = DEFAULT_TOP, cropped: bool | None = None
+    ) -> list[Match]:
+        """One match a face, largest first; one ``not_a_face`` match if there is none.
+
+        `cropped` defaults to what the recognizer was made with. Raises `ImageError`.
+        """
+        faces = self._normalizer(cropped).faces(image)
+        return self.identify_faces(faces, top=top) or [Match("not_a_face")]
+
+    def identify_many(
+        self, images: Iterable[Source], *, top: int = DEFAULT_TOP, cropped: bool | None = None
+    ) -> Iterator[list[Match]]:
+        """`identify` for each image, in order, on every core and with few images in memory.
+
+        An image that cannot be read gives one ``error`` match.
+        """
+        normalizer = self._normalizer(cropped)
+
+        def work(batch: list[Source]) -> list[list[Match]]:
+            found: list[list[Face]] = []
+            errors: dict[int, Match] = {}
+            for index, image in enumerate(batch):
+                try:
+                    found.append(normalizer.faces(image))
+                except ImageError as error:
+                    found.append([])
+                    errors[index] = Match("error", error=str(error))
+            matches = iter(self.identify_faces([f for faces in found for f in faces], top=top))
+            return [
+                list(islice(matches, len(faces))) or [errors.get(index) or Match("not_a_face")]
+                for index, faces in enumerate(found)
+            ]
+
+        quick = self.model.description == PIXELS and not self.model.aligned
+        return map_batches(work, images, 100 if quick else 4)
+
+    def identify_faces(self, faces: Sequence[Face], *, top: int = DEFAULT_TOP) -> list[Match]:
+        """One match for each face that is already cut out."""
+        return self.decide(faces, examine(self.model, faces), top=top) if faces else []
+
+    def decide(self, faces: Sequence[Face], probes: Probes, *, top: int) -> list[Match]:
+        """Search the roster for each probe, and apply the threshold."""
+        if top < 1:
+            raise InvalidValueError(f"top must be at least 1, not {top}")
+        nearest = self.roster.search(probes.weights, top)
+        thresholds = self.model.thresholds.known(nearest, self.false_accept_rate).tolist()
+        people, distances = nearest.people[:, :top].tolist(), nearest.distances[:, :top].tolist()
+        name_of = self.names.__getitem__
+        matches = []
+        for face, found, apart, threshold, face_distance, is_face in zip(
+            faces, people, distances, thresholds, probes.face_distances, probes.is_face, strict=True
+        ):
+            candidates = tuple(map(Candidate._make, zip(map(name_of, found), apart, strict=True)))
+            known = is_face and apart[0] < threshold
+            status: Status = "known" if known else "unknown" if is_face else "not_a_face"
+            name = candidates[0][0] if known else None
+            matches.append(
+                Match(status, name, apart[0], threshold, face_distance, face.box, candidates)
+            )
+        return matches
+
+    def _normalizer(self, cropped: bool | None) -> Normalizer:
+        return self.normalizer if cropped is None else Normalizer(cropped, self.normalizer.min_face)

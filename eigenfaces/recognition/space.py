@@ -1,0 +1,130 @@
+"""A face space: the map from a face's vector to the weights that are compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenfaces.arrays import Floats, Integers
+from eigenfaces.maths.discriminant import fit_discriminant
+from eigenfaces.maths.pca import Subspace, fit_pca
+from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
+
+_DIRECTIONS = 300
+_SHOWN_EIGENFACES = 100
+_NUISANCE_WEIGHT = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """What a face space is fitted to.
+
+    Attributes
+    ----------
+    rows : (M, D) array
+    labels : (M,) array of each row's person
+    changes : (N, D) array or None
+        How a row changes when the same photo is framed or lit a little differently.
+    changed : (N,) array or None
+        The row that each change was made to.
+    """
+
+    rows: Floats
+    labels: Integers
+    changes: Floats | None = None
+    changed: Integers | None = None
+
+    def take(self, chosen: Integers) -> "Samples":
+        """Only these rows, with their people numbered from 0 again."""
+        labels = np.unique(self.labels[chosen], return_inverse=True)[1]
+        if self.changes is None or self.changed is None:
+            return Samples(self.rows[chosen], labels)
+        places = np.full(len(self.rows), -1)
+        places[chosen] = np.arange(len(chosen))
+        kept = places[self.changed] >= 0
+        if not kept.any():
+            return Samples(self.rows[chosen], labels)
+        return Samples(self.rows[chosen], labels, self.changes[kept], places[self.changed][kept])
+
+    def compact(self) -> "Samples":
+        """The same points in as few coordinates as they span, which makes refitting cheap.
+
+        A rotation keeps every distance, so PCA on any of the rows gives the same weights.
+        """
+        if 2 * len(self.rows) > self.rows.shape[1]:
+            return self
+        centered = self.rows - self.rows.mean(axis=0)
+        values, vectors = np.linalg.eigh((centered @ centered.T).astype(np.float64))
+        kept = values >= max(values[-1] * 1e-7, 1e-30)
+        lengths, vectors = np.sqrt(values[kept]), vectors[:, kept]
+        changes = self.changes
+        if changes is not None:
+            changes = (changes @ centered.T @ (vectors / lengths)).astype(changes.dtype)
+        rows = (vectors * lengths).astype(self.rows.dtype)
+        return Samples(rows, self.labels, changes, self.changed) if kept.any() else self
+
+
+@dataclass(frozen=True, eq=False)
+class FaceSpace:
+    """Eigenfaces, and what follows them.
+
+    Attributes
+    ----------
+    subspace : Subspace
+        The mean face and the eigenfaces; under a discriminant, only the leading ones.
+    unit : bool
+        Whether weights are scaled to unit length.
+    projection : (K, D) array or None
+        All the eigenfaces and the discriminant, multiplied into one matrix.
+    """
+
+    subspace: Subspace
+    unit: bool
+    projection: Floats | None = None
+
+    @property
+    def size(self) -> int:
+        """How many weights a face has."""
+        return len(self.subspace.components if self.projection is None else self.projection)
+
+    def weights(self, rows: Floats) -> Floats:
+        """The points that are compared: (N, D) to (N, K)."""
+        if self.projection is None:
+            return self.subspace.project(rows)
+        weights = (rows - self.subspace.mean) @ self.projection.T
+        return unit_length(weights) if self.unit else weights
+
+    def decompose(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The weights, and each row's distance from the eigenfaces' span."""
+        weights, residuals = self.subspace.decompose(rows)
+        return weights if self.projection is None else self.weights(rows), residuals
+
+
+def unit_length(rows: Floats) -> Floats:
+    """Each row scaled to length one."""
+    scaled: Floats = rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-20)[..., None]
+    return scaled
+
+
+def fit_space(samples: Samples, recipe: Recipe) -> FaceSpace:
+    """PCA, then the method's discriminant. Components that the data lacks are left out."""
+    method = METHODS[recipe.method]
+    if recipe.variance is None:
+        most = min(len(samples.rows) - 1, samples.rows.shape[1])
+        subspace = fit_pca(samples.rows, min(recipe.n_components or method.components, most))
+    else:
+        subspace = fit_pca(samples.rows, variance=recipe.variance)
+    if method.shrinkage is None:
+        return FaceSpace(subspace, unit=False)
+    changes = samples.changes
+    directions, separations = fit_discriminant(
+        subspace.project(samples.rows),
+        samples.labels,
+        shrinkage=method.shrinkage,
+        nuisance=None if changes is None else changes @ subspace.components.T * _NUISANCE_WEIGHT,
+    )
+    if recipe.method == PRETRAINED:
+        # Thousands of people show how much of each direction is identity. Fade out those that
+        # are mostly noise, and the widest (sex, age), which many strangers share.
+        directions *= separations**2 / (1 + separations) ** 3
+    projection = directions[:, :_DIRECTIONS].T @ subspace.components
+    return FaceSpace(subspace.leading(_SHOWN_EIGENFACES), method.gradients, projection)

@@ -1,0 +1,108 @@
+"""Known or not: a threshold that follows the camera and the size of the gallery.
+
+No fixed distance serves every gallery, since strangers in front of one camera are far more alike
+than strangers in news photos. So the nearest person must be nearer than a share of the probe's
+distance to the next few people. That share is measured on people left out of training.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from eigenfaces.arrays import Floats
+from eigenfaces.errors import InvalidValueError
+from eigenfaces.recognition.roster import BYSTANDERS, Nearest
+
+_MARGIN = 0.92
+"""The nearest person must be within this share of the runner-up's distance."""
+_KEPT_SCORES = 4000
+_TINY = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds:
+    """What calibration measured.
+
+    Attributes
+    ----------
+    face_limit : float
+        The distance from face space within which nearly all unseen faces lie.
+    scores : (N,) array, ascending
+        For strangers' faces, the log of the nearest distance over its yardstick.
+    strangers, enrolled : int
+        How many people were tried as strangers, and against how many at a time.
+    stand_in : float
+        The distance presumed for each bystander that a small gallery lacks: a near one.
+    """
+
+    face_limit: float
+    scores: Floats
+    strangers: int
+    enrolled: int
+    stand_in: float
+
+    def known(self, nearest: Nearest, rate: float) -> Floats:
+        """For each probe, the distance under which its nearest person is named: (P,)."""
+        limits = _share(self, rate, nearest.enrolled) * _yardsticks(nearest, self.stand_in)
+        if nearest.enrolled == 1:
+            return limits
+        # Rounding must not part two people who are the same point.
+        clear: Floats = np.minimum(limits, _MARGIN * nearest.distances[:, 1] - 1e-4 * limits)
+        return np.maximum(clear, 0)
+
+
+def check_rate(rate: float) -> float:
+    """Refuse a false-accept rate that is not a share."""
+    if not 0 < rate < 1:
+        raise InvalidValueError(f"the false-accept rate must be between 0 and 1, not {rate}")
+    return rate
+
+
+def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats) -> Thresholds:
+    """Summarize searches for the faces of `strangers` people, none of whom was enrolled."""
+    ordinary = [trial.distances[:, 1 : 1 + BYSTANDERS].mean(axis=1) for trial in trials]
+    stand_in = float(np.quantile(np.concatenate(ordinary), 0.1))
+    shares = [t.distances[:, 0] / np.maximum(_yardsticks(t, stand_in), _TINY) for t in trials]
+    scores = np.sort(np.log(np.maximum(np.concatenate(shares), 0.01)))
+    step = -(-len(scores) // _KEPT_SCORES)
+    face_limit = float(np.quantile(residuals, 0.99)) * 1.05
+    return Thresholds(face_limit, scores[step // 2 :: step], strangers, trials[0].enrolled, stand_in)
+
+
+def _yardsticks(nearest: Nearest, stand_in: float) -> Floats:
+    """Each probe's ordinary distance: the mean to the people just after the nearest."""
+    others = nearest.distances[:, 1 : 1 + BYSTANDERS]
+    missing = BYSTANDERS - others.shape[1]
+    ordinary: Floats = (others.sum(axis=1) + missing * stand_in) / BYSTANDERS
+    if nearest.affinity is None:
+        return ordinary
+    # Unrelated unit vectors have cosine 0. A probe that resembles everybody shares their camera
+    # or their family's looks, and its chance resemblances are closer too.
+    cosines = nearest.affinity - (1 - nearest.distances[:, 0] ** 2 / 2)
+    shared = (cosines + missing * (1 - stand_in**2 / 2)) / (nearest.enrolled - 1 + missing)
+    crowded: Floats = ordinary * np.sqrt(1 - np.clip(shared, 0, 1))
+    return crowded
+
+
+@lru_cache(maxsize=8)
+def _share(thresholds: Thresholds, rate: float, enrolled: int) -> float:
+    """The share of the yardstick that only `rate` of strangers' faces come within."""
+    scores, strangers = thresholds.scores, thresholds.strangers
+    # A few people say nothing of rare look-alikes: below the trusted rate, extend the tail as
+    # an exponential, the more widely the fewer they are.
+    trusted = max(rate, min(max(4 / strangers, 0.005), 0.5))
+    score = float(np.quantile(scores, trusted))
+    slope = (score - float(scores[scores <= score].mean())) * (1 + 4 / strangers)
+    score -= max(slope, 0.2 / strangers) * math.log(trusted / rate)
+    return math.exp(min(score, 0) * _gap(enrolled) / _gap(thresholds.enrolled))
+
+
+def _gap(enrolled: int) -> float:
+    """How the lead of a stranger's nearest person narrows as a gallery fills.
+
+    It stops at 100 people, since a large gallery may hold a small one from a single camera.
+    """
+    return math.pow(min(max(enrolled, 1 + BYSTANDERS), 100), -0.1)

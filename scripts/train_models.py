@@ -1,0 +1,35 @@
+"""Rebuild the files in models/ from LFW and a folder of pictures of things.
+
+python scripts/train_models.py LFW_DIR THINGS_DIR
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from eigenfaces.archive import write_archive
+from eigenfaces.files import replacing
+from eigenfaces.pretraining.corpus import read_corpus, read_things
+from eigenfaces.pretraining.finder import train_finder
+from eigenfaces.pretraining.identity import train_pretrained
+
+ROOT = Path(__file__).parents[1]
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("lfw", type=Path, help="LFW, one folder a person, 250×250")
+parser.add_argument("things", type=Path, help="pictures that show no person")
+parser.add_argument("--output", type=Path, default=ROOT / "models")
+parser.add_argument("--seed", type=int, default=0)
+options = parser.parse_args()
+
+corpus = read_corpus(options.lfw, ROOT / "datasets" / "lfw_landmarks.csv")
+finder_rng, model_rng = np.random.default_rng(options.seed).spawn(2)
+print("Training the face finder", flush=True)
+finder = train_finder(corpus.portraits, read_things(options.things), finder_rng)
+print("Training the face space", flush=True)
+model = train_pretrained(corpus, finder, model_rng)
+for name, record in (("finder.npz", finder), ("pretrained.npz", model)):
+    with replacing(options.output / name) as draft, draft.open("wb") as file:
+        write_archive(record, file)
+    print(f"Wrote {options.output / name}")
