@@ -5,6 +5,10 @@ class EigenfacesError(Exception):
     """Base of every error that this package raises on purpose."""
 
 
+class MissingLibraryError(EigenfacesError, ImportError):
+    """A library that this package needs cannot be loaded."""
+
+
 class InvalidValueError(EigenfacesError, ValueError):
     """An argument is outside its valid range."""
 

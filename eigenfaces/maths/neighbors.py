@@ -1,5 +1,7 @@
 """Exact nearest neighbors by Euclidean distance, among rows that belong to owners."""
 
+from functools import cached_property
+
 import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
@@ -44,6 +46,14 @@ class Neighbors:
             ]
         return np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts])
 
+    def distances(self, probes: Floats) -> Floats:
+        """The distance to every owner: (P, K) to (P, owners)."""
+        return (self._direct or self._whole).distances(probes)
+
+    @cached_property
+    def _whole(self) -> "_Table":
+        return _Table(self.rows, self.owners)
+
     def _shortlists(self, probes: Floats, count: int) -> list[Integers]:
         """For each probe, rows among which its nearest owners must be.
 
@@ -81,13 +91,17 @@ class _Table:
         self._starts = np.flatnonzero(np.concatenate([[True], owners[1:] != owners[:-1]]))
         self._owners = owners[self._starts]
 
-    def nearest(self, probes: Floats, count: int) -> tuple[Integers, Floats]:
+    def distances(self, probes: Floats) -> Floats:
         precise = probes.astype(np.float64)
         squares = precise @ self._columns
         squares += self._norms
         if len(self._starts) < len(self._norms):
             squares = np.minimum.reduceat(squares, self._starts, axis=1)
-        order = squares.argsort(axis=1)[:, :count]
-        squares = squares[np.arange(len(order))[:, None], order]
         squares += np.vecdot(precise, precise)[:, None]
-        return self._owners[order], np.sqrt(np.maximum(squares, 0))
+        distances: Floats = np.sqrt(np.maximum(squares, 0))
+        return distances
+
+    def nearest(self, probes: Floats, count: int) -> tuple[Integers, Floats]:
+        distances = self.distances(probes)
+        order = distances.argsort(axis=1)[:, :count]
+        return self._owners[order], distances[np.arange(len(order))[:, None], order]

@@ -6,10 +6,10 @@ import numpy as np
 
 from eigenfaces.arrays import Floats
 from eigenfaces.recognition.recognizer import Recognizer
-from eigenfaces.recognition.roster import BYSTANDERS, Nearest
+from eigenfaces.recognition.roster import BYSTANDERS, Nearest, one_to_one
 from eigenfaces.recognition.space import unit_length
 
-_LENIENT_RATE = 0.1
+_LENIENT_RATE = 0.3
 
 
 def doubts(
@@ -24,9 +24,8 @@ def doubts(
     own = np.array([sums[name] for name in names])
     notes: list[tuple[str, ...]] = [()] * len(names)
 
-    apart = np.linalg.norm(weights - unit_length(own - weights), axis=1, keepdims=True)
-    alone = Nearest(np.zeros(apart.shape, int), apart, 1, 1 - apart[:, 0] ** 2 / 2)
-    for index in np.flatnonzero(apart[:, 0] > thresholds.known(alone, _LENIENT_RATE)):
+    alone = one_to_one(unit_length(own - weights), weights, unit=True)
+    for index in np.flatnonzero(alone.distances[:, 0] > thresholds.known(alone, _LENIENT_RATE)):
         if len(people[names[index]]) > 1:
             notes[index] += (f"unlike the other photos of {names[index]}",)
 

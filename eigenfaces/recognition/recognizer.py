@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from eigenfaces.arrays import Floats
+from eigenfaces.arrays import Flags, Floats
 from eigenfaces.errors import ImageError, InvalidValueError
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.features import PIXELS, describe, pictures, pixel_rows
@@ -15,8 +15,8 @@ from eigenfaces.imaging.read import Source
 from eigenfaces.recognition.match import Candidate, Match, Status
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP
 from eigenfaces.recognition.model import Model
-from eigenfaces.recognition.roster import Roster
-from eigenfaces.recognition.thresholds import check_rate
+from eigenfaces.recognition.roster import Nearest, Roster
+from eigenfaces.recognition.thresholds import Thresholds, check_rate
 
 
 class Probes(NamedTuple):
@@ -38,6 +38,21 @@ def examine(model: Model, faces: Sequence[Face]) -> Probes:
     weights, residuals = model.space.decompose(rows)
     near = residuals <= model.thresholds.face_limit
     return Probes(weights, residuals.tolist(), judge_crops(faces, small, near))
+
+
+class Verdicts(NamedTuple):
+    """For each probe: the nearest people, the threshold, and whether the nearest is named."""
+
+    nearest: Nearest
+    thresholds: Floats
+    known: Flags
+
+
+def judge(probes: Probes, roster: Roster, thresholds: Thresholds, rate: float, top: int) -> Verdicts:
+    """Search the roster for each probe, and apply both thresholds."""
+    nearest = roster.search(probes.weights, top)
+    limits = thresholds.known(nearest, rate)
+    return Verdicts(nearest, limits, (nearest.distances[:, 0] < limits) & probes.is_face)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,23 +122,27 @@ class Recognizer:
         return self.decide(faces, examine(self.model, faces), top=top) if faces else []
 
     def decide(self, faces: Sequence[Face], probes: Probes, *, top: int) -> list[Match]:
-        """Search the roster for each probe, and apply the threshold."""
+        """The matches of faces that `examine` has projected."""
         if top < 1:
             raise InvalidValueError(f"top must be at least 1, not {top}")
-        nearest = self.roster.search(probes.weights, top)
-        thresholds = self.model.thresholds.known(nearest, self.false_accept_rate).tolist()
+        rate = self.false_accept_rate
+        nearest, limits, named = judge(probes, self.roster, self.model.thresholds, rate, top)
         people, distances = nearest.people[:, :top].tolist(), nearest.distances[:, :top].tolist()
         name_of = self.names.__getitem__
         matches = []
-        for face, found, apart, threshold, face_distance, is_face in zip(
-            faces, people, distances, thresholds, probes.face_distances, probes.is_face, strict=True
-        ):
-            candidates = tuple(map(Candidate._make, zip(map(name_of, found), apart, strict=True)))
-            known = is_face and apart[0] < threshold
-            status: Status = "known" if known else "unknown" if is_face else "not_a_face"
-            name = candidates[0][0] if known else None
+        for index, (limit, known) in enumerate(zip(limits.tolist(), named.tolist(), strict=True)):
+            candidates = tuple(map(Candidate, map(name_of, people[index]), distances[index]))
+            unnamed: Status = "unknown" if probes.is_face[index] else "not_a_face"
             matches.append(
-                Match(status, name, apart[0], threshold, face_distance, face.box, candidates)
+                Match(
+                    "known" if known else unnamed,
+                    candidates[0].name if known else None,
+                    candidates[0].distance,
+                    limit,
+                    probes.face_distances[index],
+                    faces[index].box,
+                    candidates,
+                )
             )
         return matches
 

@@ -32,6 +32,13 @@ class Nearest(NamedTuple):
     affinity: Floats | None
 
 
+def one_to_one(first: Floats, second: Floats, *, unit: bool) -> Nearest:
+    """The searches for each row of `second` in a gallery of only that row of `first`."""
+    distances = np.linalg.norm(first - second, axis=1, keepdims=True).astype(np.float64)
+    affinity = np.vecdot(first, second) if unit else None
+    return Nearest(np.zeros(distances.shape, np.intp), distances, 1, affinity)
+
+
 def make_templates(method: Method, weights: Floats, labels: Integers) -> tuple[Floats, Integers]:
     """What probes are compared with, and whose each is, in the order of the people."""
     if not method.by_person:

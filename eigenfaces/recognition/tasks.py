@@ -16,7 +16,7 @@ from eigenfaces.recognition.match import Verification
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, fingerprints, pretrained_model
 from eigenfaces.recognition.recognizer import Recognizer, examine
-from eigenfaces.recognition.roster import Roster
+from eigenfaces.recognition.roster import Roster, one_to_one
 from eigenfaces.recognition.thresholds import check_rate
 from eigenfaces.recognition.training import train_model
 
@@ -99,8 +99,7 @@ def verify(
                 raise
     if len(faces) < 2 or not all((probes := examine(model, faces)).is_face):
         return Verification("not_a_face")
-    roster = Roster.of(METHODS[model.method], probes.weights[:1], np.zeros(1, np.intp))
-    nearest = roster.search(probes.weights[1:])
+    nearest = one_to_one(probes.weights[:1], probes.weights[1:], unit=model.space.unit)
     distance = nearest.distances.item()
     threshold = model.thresholds.known(nearest, false_accept_rate).item()
     return Verification("same" if distance < threshold else "different", distance, threshold)

@@ -18,6 +18,8 @@ from eigenfaces.recognition.roster import BYSTANDERS, Nearest
 
 _MARGIN = 0.92
 """The nearest person must be within this share of the runner-up's distance."""
+_CAUTION = 0.5
+"""Galleries differ, so calibration aims at this share of the rate that is promised."""
 _KEPT_SCORES = 4000
 _TINY = 1e-12
 
@@ -64,7 +66,7 @@ def check_rate(rate: float) -> float:
 def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats) -> Thresholds:
     """Summarize searches for the faces of `strangers` people, none of whom was enrolled."""
     ordinary = [trial.distances[:, 1 : 1 + BYSTANDERS].mean(axis=1) for trial in trials]
-    stand_in = float(np.quantile(np.concatenate(ordinary), 0.1))
+    stand_in = float(np.quantile(np.concatenate(ordinary), 0.02))
     shares = [t.distances[:, 0] / np.maximum(_yardsticks(t, stand_in), _TINY) for t in trials]
     scores = np.sort(np.log(np.maximum(np.concatenate(shares), 0.01)))
     step = -(-len(scores) // _KEPT_SCORES)
@@ -91,12 +93,13 @@ def _yardsticks(nearest: Nearest, stand_in: float) -> Floats:
 def _share(thresholds: Thresholds, rate: float, enrolled: int) -> float:
     """The share of the yardstick that only `rate` of strangers' faces come within."""
     scores, strangers = thresholds.scores, thresholds.strangers
+    rate *= _CAUTION
     # A few people say nothing of rare look-alikes: below the trusted rate, extend the tail as
     # an exponential, the more widely the fewer they are.
     trusted = max(rate, min(max(4 / strangers, 0.005), 0.5))
     score = float(np.quantile(scores, trusted))
     slope = (score - float(scores[scores <= score].mean())) * (1 + 4 / strangers)
-    score -= max(slope, 0.2 / strangers) * math.log(trusted / rate)
+    score -= max(slope, 1 / len(scores)) * math.log(trusted / rate)
     return math.exp(min(score, 0) * _gap(enrolled) / _gap(thresholds.enrolled))
 
 

@@ -1,0 +1,1 @@
+"""Data sets, protocols and measures. Raw scores come first, and measures are made from them."""

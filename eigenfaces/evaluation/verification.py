@@ -1,0 +1,79 @@
+"""Scoring pairs of photos as one person or two, fold by fold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from eigenfaces.arrays import Flags, Floats, Integers
+from eigenfaces.evaluation.bench import Bench, Projection
+from eigenfaces.evaluation.metrics import best_threshold, tradeoff
+from eigenfaces.evaluation.result import Mistake, Result
+from eigenfaces.progress import track
+from eigenfaces.recognition.roster import one_to_one
+
+PairSink: TypeAlias = Callable[[int, Integers, Floats, Floats], None]
+"""Gets a fold's number, its (N, 2) pairs, their distances and their thresholds."""
+
+
+def training_images(labels: Integers, fold: Integers) -> Integers:
+    """The images of everybody who is not in this fold."""
+    return np.flatnonzero(~np.isin(labels, labels[fold]) & (labels >= 0))
+
+
+def compare_pairs(
+    projection: Projection, pairs: Integers, unit: bool, rate: float
+) -> tuple[Floats, Floats]:
+    """Each pair's distance (infinite if a face is missing), and the threshold `verify` uses."""
+    nearest = one_to_one(*projection.weights[pairs.T], unit=unit)
+    found = np.isfinite(projection.face_distances[pairs]).all(axis=1)
+    limits = projection.thresholds.known(nearest, rate) * projection.is_face[pairs].all(axis=1)
+    return np.where(found, nearest.distances[:, 0], np.inf), limits
+
+
+def fold_accuracies(distances: Sequence[Floats], same: Sequence[Flags]) -> list[float]:
+    """Each fold's accuracy at the best threshold of the others. A missing face is an error."""
+    accuracies = []
+    for fold, (apart, truth) in enumerate(zip(distances, same, strict=True)):
+        others = [index for index in range(len(same)) if index != fold]
+        cut = best_threshold(*(np.concatenate([part[i] for i in others]) for part in (distances, same)))
+        accuracies.append(float((((apart <= cut) == truth) & np.isfinite(apart)).mean()))
+    return accuracies
+
+
+def run_pairs(
+    bench: Bench, folds: Sequence[Integers], result: Result, rate: float, sink: PairSink | None
+) -> Result:
+    """Fill in a result's measures; a trained method never sees the people of the fold it scores."""
+    distances, limits = [], []
+    for number, fold in enumerate(track(folds, f"Evaluating {result.method}", len(folds))):
+        training = training_images(bench.labels, fold)
+        projection = bench.project(training, training)
+        apart, limit = compare_pairs(projection, fold, bench.method.gradients, rate)
+        distances.append(apart)
+        limits.append(limit)
+        if sink:
+            sink(number, fold, apart, limit)
+    truths = [np.equal(*bench.labels[fold.T]) for fold in folds]
+    accuracies = fold_accuracies(distances, truths) if len(folds) > 1 else None
+    pairs, apart, same = (np.concatenate(parts) for parts in (folds, distances, truths))
+    accepted = apart < np.concatenate(limits)
+    both = same.any() and not same.all()
+    roc = tradeoff(apart[same], apart[~same]) if both else None
+    return replace(
+        result,
+        accuracy=accuracies and float(np.mean(accuracies)),
+        accuracy_std=accuracies and float(np.std(accuracies, ddof=1)),
+        eer=roc and roc.equal_error_rate,
+        auc=roc and roc.area,
+        true_accept_rate=float(accepted[same].mean()) if both else None,
+        false_accept_rate=float(accepted[~same].mean()) if both else None,
+        faces_accepted=float(projection.is_face[np.unique(pairs)].mean()),
+        splits=len(folds),
+        probes=len(pairs),
+        components=projection.weights.shape[1],
+        description=projection.description,
+        roc=roc,
+        mistakes=[Mistake(a, b, None, True, 1) for a, b in pairs[accepted & ~same].tolist()],
+    )
