@@ -83,7 +83,7 @@ class Bench:
     def _samples(self, description: str) -> Samples:
         if description not in self._described:
             faces = [face.aligned() for face in self._faces] if self._aligned else self._faces
-            samples = make_samples(faces, self.labels[self.found], description)
+            samples = make_samples(faces, self.labels[self.found], self._recipe, description)
             small = len(faces) <= _COMPACT_UP_TO
             self._described[description] = samples.compact() if small else samples
         return self._described[description]

@@ -45,11 +45,12 @@ def fit_classifier(
     ]
     moments = [(np.zeros_like(p), np.zeros_like(p)) for p in parameters]
     truth = np.repeat(np.array([1, 0], np.float32), batch)
+    noise = 0.4 * rng.standard_normal(2**22, np.float32)
     hidden, offsets, output, bias = parameters
     for step in range(steps):
         rows = np.vstack([side[rng.integers(len(side), size=batch)] for side in (yes, no)])
         rows = (rows - mean) / scale
-        rows += 0.4 * rng.standard_normal(rows.shape, np.float32)
+        rows += noise[rng.integers(len(noise) - rows.size) :][: rows.size].reshape(rows.shape)
         active = np.maximum(rows @ hidden + offsets, 0)
         error = (0.5 + 0.5 * np.tanh((active @ output + bias) / 2) - truth) / len(truth)
         back = np.outer(error, output) * (active > 0)

@@ -86,9 +86,10 @@ def _near_misses(
         landmarks, features = aligner.refine(image, start)
         if np.abs(landmarks - truth).mean() > 0.35 * abs(pose.axis):
             glimpses.append(features)
-    for _ in range(5000):
-        start = Pose(40 + 50j, rng.uniform(14, 42))
-        glimpses.append(aligner.refine(pattern(rng, 96, 80), start)[1])
+    for _ in range(15_000):
+        image = pattern(rng, 96, 80)
+        landmarks, features = aligner.refine(image, Pose(40 + 55j, rng.uniform(14, 42)))
+        glimpses += [features, aligner.refine(image, Pose.fit(landmarks), first_stage=2)[1]]
     return np.array(glimpses)
 
 

@@ -12,7 +12,8 @@ class Method:
     Attributes
     ----------
     gradients : bool
-        Faces are gradient maps and weights are scaled to unit length; else faces are pixels.
+        Faces are gradient maps, weights have unit length, and a probe is compared with each
+        person's mean. Else faces are pixels, and a probe is compared with each face.
     components : int
         How many eigenfaces to keep unless told otherwise, if the data has that many.
     shrinkage : float or None
@@ -24,18 +25,13 @@ class Method:
     components: int
     shrinkage: float | None
 
-    @property
-    def by_person(self) -> bool:
-        """Whether a probe is compared with each person's mean, rather than with each face."""
-        return self.shrinkage is not None
-
 
 PRETRAINED = "pretrained"
 METHODS = {
     method.name: method
     for method in (
         Method("eigen", gradients=False, components=80, shrinkage=None),
-        Method("fisher", gradients=False, components=150, shrinkage=0.3),
+        Method("fisher", gradients=False, components=300, shrinkage=0.2),
         Method("robust", gradients=True, components=600, shrinkage=0.2),
         Method(PRETRAINED, gradients=True, components=1000, shrinkage=0.1),
     )

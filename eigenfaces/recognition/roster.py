@@ -41,11 +41,11 @@ def one_to_one(first: Floats, second: Floats, *, unit: bool) -> Nearest:
 
 def make_templates(method: Method, weights: Floats, labels: Integers) -> tuple[Floats, Integers]:
     """What probes are compared with, and whose each is, in the order of the people."""
-    if not method.by_person:
+    if not method.gradients:
         order = np.argsort(labels, kind="stable")
         return weights[order], labels[order]
     means = class_means(weights, labels)
-    return unit_length(means) if method.gradients else means, np.arange(len(means))
+    return unit_length(means), np.arange(len(means))
 
 
 class Roster:

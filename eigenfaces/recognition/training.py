@@ -42,7 +42,7 @@ def train_model(
 
     def samples_as(description: str) -> Samples:
         if description not in described:
-            described[description] = make_samples(faces, labels, description)
+            described[description] = make_samples(faces, labels, recipe, description)
         return described[description]
 
     description = choose_description(recipe, aligned, labels, samples_as)
@@ -100,10 +100,10 @@ def describe_all(faces: Sequence[Face], description: str) -> Floats:
     return np.fromiter(track(rows, "Describing faces", len(faces)), kind, len(faces))
 
 
-def make_samples(faces: Sequence[Face], labels: Integers, description: str) -> Samples:
-    """The faces' vectors; for gradients, also how slightly shifted copies differ from them."""
+def make_samples(faces: Sequence[Face], labels: Integers, recipe: Recipe, description: str) -> Samples:
+    """The faces' vectors; for a discriminant, also how slightly shifted copies differ from them."""
     rows = describe_all(faces, description)
-    if description == PIXELS:
+    if METHODS[recipe.method].shrinkage is None:
         return Samples(rows, labels)
     chosen = np.arange(0, len(faces), -(-len(faces) // _MOST_COPIED))
     copies = [copy for index in chosen for copy in _shifted(faces[index])]

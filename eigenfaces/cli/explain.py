@@ -1,0 +1,68 @@
+"""``explain``."""
+
+from pathlib import Path
+
+import click
+
+from eigenfaces.cli import options
+from eigenfaces.cli.output import say
+from eigenfaces.gallery.gallery import Gallery
+
+
+@click.command(short_help="Write a page that shows every step.")
+@click.argument("image", required=False, type=options.PATH)
+@click.option(
+    "--output",
+    type=options.PATH,
+    metavar="FILE",
+    default="explain.html",
+    show_default=True,
+    help="The page to write.",
+)
+@click.option("--figures", type=options.PATH, metavar="DIR", help="Also save each figure here.")
+@click.option(
+    "--figure-format", type=click.Choice(["png", "svg"]), default="png", show_default=True
+)
+@options.gallery
+@options.model
+@options.cropped
+@options.min_face
+@options.false_accept_rate
+def explain(
+    image: str | None,
+    output: str,
+    figures: str | None,
+    figure_format: str,
+    gallery_path: str,
+    model_path: str | None,
+    cropped: bool,
+    min_face: int | None,
+    false_accept_rate: float,
+) -> None:
+    """Write one self-contained page about the gallery and, if given, the largest face in IMAGE.
+
+    \b
+    Examples:
+      eigenfaces explain --output gallery.html
+      eigenfaces explain probe.jpg --output probe.html --figures figures/ --figure-format svg
+    """
+    from eigenfaces.reports.explain import write_explanation
+    from eigenfaces.reports.figures import save_figure
+    from eigenfaces.reports.study import study_gallery
+
+    options.check_output(output, [image, model_path])
+    study = study_gallery(
+        Gallery(gallery_path, model=model_path),
+        image,
+        cropped=cropped,
+        min_face=min_face,
+        false_accept_rate=false_accept_rate,
+    )
+    drawn = write_explanation(study, output)
+    say(f"Wrote {output}.")
+    if figures is not None:
+        for name, figure in drawn.items():
+            path = Path(figures, f"{name}.{figure_format}")
+            options.check_output(path, [image, model_path, output])
+            save_figure(figure, path, private=True)
+        say(f"Wrote {len(drawn)} figures to {figures}.")

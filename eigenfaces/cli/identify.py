@@ -1,0 +1,149 @@
+"""``identify`` and ``verify``."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from eigenfaces.cli import options
+from eigenfaces.cli.output import counted, say, write_records, write_table
+from eigenfaces.cli.records import FIELDS, HEADINGS, as_record, as_row
+from eigenfaces.errors import FaceError, ImageError
+from eigenfaces.gallery.gallery import Gallery
+from eigenfaces.progress import track
+from eigenfaces.recognition.methods import DEFAULT_TOP
+
+if TYPE_CHECKING:
+    from eigenfaces.recognition.match import Match
+
+
+@click.command(short_help="Name the faces in photos.")
+@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    metavar="K",
+    default=DEFAULT_TOP,
+    show_default=True,
+    help="How many of the nearest people to list.",
+)
+@click.option(
+    "--annotate", type=options.PATH, metavar="DIR", help="Write copies with boxes and names here."
+)
+@options.gallery
+@options.model
+@options.cropped
+@options.min_face
+@options.false_accept_rate
+@options.output_format
+def identify(
+    paths: tuple[str, ...],
+    top: int,
+    annotate: str | None,
+    gallery_path: str,
+    model_path: str | None,
+    cropped: bool,
+    min_face: int | None,
+    false_accept_rate: float,
+    output_format: str,
+) -> None:
+    """Name every face in photos, or folders of photos. A stranger is "unknown".
+
+    \b
+    Examples:
+      eigenfaces identify party.jpg
+      eigenfaces identify holiday/ --annotate labeled/ --format csv
+    """
+    from eigenfaces.imaging.folders import expand
+    from eigenfaces.imaging.read import label_of
+
+    recognizer = Gallery(gallery_path, model=model_path).recognizer(
+        cropped=cropped, min_face=min_face, false_accept_rate=false_accept_rate
+    )
+    sources = list(expand(paths))
+    album = None
+    if annotate is not None:
+        from eigenfaces.reports.album import Album
+
+        album = Album(Path(annotate), sources)
+    tally: Counter[str] = Counter()
+
+    def results() -> Iterator[tuple[str, "Match"]]:
+        answers = track(recognizer.identify_many(sources, top=top), "Identifying", len(sources))
+        for matches, source in zip(answers, sources, strict=True):
+            tally.update(match.status for match in matches)
+            if matches[0].error:
+                say(f"Not read: {matches[0].error}")
+            elif album:
+                album.add(source, matches)
+            yield from ((label_of(source), match) for match in matches)
+
+    if output_format == "table":
+        write_table(["file", *HEADINGS], ([file, *as_row(match)] for file, match in results()))
+    else:
+        records = ({"file": file} | as_record(match) for file, match in results())
+        write_records(records, output_format, ["file", *FIELDS])
+    if len(sources) > 1 or tally["error"]:
+        say(
+            f"{counted(len(sources), 'image')}: {counted(tally['known'], 'face')} known, "
+            f"{tally['unknown']} unknown; {tally['not_a_face']} with no face, "
+            f"{tally['error']} failed."
+        )
+    if album:
+        say(f"Wrote {counted(len(album.written), 'picture')} to {annotate}.")
+    sys.exit(1 if tally["error"] else 0)
+
+
+@click.command(short_help="Say whether two photos show one person.")
+@click.argument("first", type=options.PATH, metavar="IMAGE")
+@click.argument("second", type=options.PATH, metavar="IMAGE")
+@click.option("--gallery", hidden=True, expose_value=False)
+@options.model
+@options.cropped
+@options.min_face
+@options.false_accept_rate
+@options.output_format
+def verify(
+    first: str,
+    second: str,
+    model_path: str | None,
+    cropped: bool,
+    min_face: int | None,
+    false_accept_rate: float,
+    output_format: str,
+) -> None:
+    """Say whether two photos show one person. No gallery is needed.
+
+    "different" means not near enough to be called the same.
+
+    \b
+    Example:
+      eigenfaces verify passport.jpg selfie.heic
+    """
+    import eigenfaces as ef
+
+    fields = ["first", "second", "status", "same", "distance", "threshold", "error"]
+    record: dict[str, object] = dict.fromkeys(fields) | {"first": first, "second": second}
+    try:
+        verdict = ef.verify(
+            first,
+            second,
+            model=ef.Model.load(model_path) if model_path else None,
+            cropped=cropped,
+            min_face=min_face,
+            false_accept_rate=false_accept_rate,
+        )
+        record |= vars(verdict) | {"same": verdict.same}
+    except (ImageError, FaceError) as error:
+        say(f"Error: {error}")
+        record |= {"status": "error", "error": str(error)}
+    if output_format != "table":
+        write_records([record], output_format, fields)
+    elif not record["error"]:
+        status = str(record["status"]).replace("_", " ")
+        row = [first, second, status, record["distance"], record["threshold"]]
+        write_table(["first", "second", "status", "distance>", "threshold>"], [row])
+    sys.exit(1 if record["error"] else 0)

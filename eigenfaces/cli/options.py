@@ -1,0 +1,87 @@
+"""Options that mean the same in every command that takes them."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from eigenfaces.errors import OutputError
+from eigenfaces.files import check_replaceable
+from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+PATH = click.Path(readable=False)
+"""Completes as a path in a shell. The library, not click, says what is wrong with one."""
+
+METHOD = click.Choice(list(METHODS))
+
+gallery = click.option(
+    "--gallery",
+    "gallery_path",
+    type=PATH,
+    metavar="FILE",
+    default="gallery.db",
+    envvar="EIGENFACES_GALLERY",
+    show_default=True,
+    show_envvar=True,
+    help="The gallery file.",
+)
+model = click.option(
+    "--model",
+    "model_path",
+    type=PATH,
+    metavar="FILE",
+    help="Use this face space, made by `train DIR --output FILE`.",
+)
+output_format = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "jsonl", "csv"]),
+    default="table",
+    show_default=True,
+    help="How results are written to stdout.",
+)
+cropped = click.option("--cropped", is_flag=True, help="Each image is one face: do not detect.")
+min_face = click.option(
+    "--min-face",
+    type=click.IntRange(min=20),
+    metavar="PX",
+    help="The narrowest face to look for.  [default: 40, or a 25th of the shorter side]",
+)
+false_accept_rate = click.option(
+    "--false-accept-rate",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="R",
+    default=DEFAULT_FALSE_ACCEPT_RATE,
+    show_default=True,
+    help="The share of strangers' faces that may get a name.",
+)
+
+
+def space_size(command: _Command) -> _Command:
+    """``--components`` and ``--variance``."""
+    count = click.option(
+        "--components", type=click.IntRange(min=1), metavar="K", help="Keep K eigenfaces."
+    )
+    share = click.option(
+        "--variance",
+        type=click.FloatRange(0, 1, min_open=True),
+        metavar="V",
+        help="Keep the eigenfaces that hold this share of the variance.",
+    )
+    return count(share(command))
+
+
+def check_output(output: str | Path | None, inputs: Iterable[object]) -> None:
+    """Refuse, before any work, an output that would replace a gallery or one of the inputs."""
+    if output is None or not Path(output).exists():
+        return
+    check_replaceable(output)
+    for source in inputs:
+        with suppress(OSError):
+            if isinstance(source, str | os.PathLike) and Path(output).samefile(source):
+                raise OutputError(f"{output} is also an input: choose another output")

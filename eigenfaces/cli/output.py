@@ -1,0 +1,141 @@
+"""Results to stdout; messages and progress to stderr. People's text stays text in all of them."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+from eigenfaces import progress
+from eigenfaces.names import UNPRINTABLE
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+Record: TypeAlias = Mapping[str, Any]
+
+_FORMULA = re.compile(r"\s*[=+\-@'＝＋－＠]")
+_NUMBER_OR_DATE = re.compile(r"(?![1-9][0-9]{0,14}$|0$)[$(.]?[0-9][-0-9.,:/%)eE ]*$")
+_COLORS = {"known": "green", "same": "green", "unknown": "yellow", "error": "red"}
+
+
+def printable(text: object) -> str:
+    """Text with its control codes spelled out, so that a file name cannot drive the terminal."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(message: str = "") -> None:
+    """Tell the user something that is not a result."""
+    print(printable(message), file=sys.stderr)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """``1 face``, ``2 faces``."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def write_records(records: Iterable[Record], output_format: str, fields: Sequence[str]) -> None:
+    """Stream records as JSON lines or CSV. `fields` are the columns of the CSV."""
+    table = csv_writer(sys.stdout, fields) if output_format == "csv" else None
+    for record in records:
+        if table:
+            table.writerow(csv_cell(record[field]) for field in fields)
+        else:
+            print(json.dumps(record))
+        sys.stdout.flush()
+
+
+def csv_writer(file: IO[str], fields: Sequence[str]) -> Any:
+    """A CSV writer that has written its header."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(fields)
+    return writer
+
+
+def csv_cell(value: object) -> object:
+    """A value for a spreadsheet. Text that it would run or rewrite gets a leading apostrophe."""
+    if isinstance(value, list | tuple | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if _FORMULA.match(text) or _NUMBER_OR_DATE.match(text) else text
+
+
+def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns. A heading that ends in ``>`` is set to the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        side: Any = "right" if heading.endswith(">") else "left"
+        table.add_column(heading.rstrip(">"), justify=side, overflow="fold")
+    for row in rows:
+        table.add_row(
+            *(
+                Text(_shown(cell), _COLORS.get(str(cell), "") if heading == "status" else "")
+                for heading, cell in zip(headings, row, strict=True)
+            )
+        )
+    _stop_progress()
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Draw a bar for each long loop of the library, if stderr is a terminal."""
+    token = progress.listener.set(_with_bar if sys.stderr.isatty() else None)
+    try:
+        yield
+    finally:
+        progress.listener.reset(token)
+        _stop_progress()
+
+
+def _with_bar(items: Iterable[Any], label: str, total: int | None) -> Iterator[Any]:
+    if total is not None and total < 5:
+        yield from items
+        return
+    bars = _bars()
+    task = bars.add_task(label, total=total)
+    bars.start()
+    try:
+        for item in items:
+            yield item
+            bars.advance(task)
+    finally:
+        bars.remove_task(task)
+        if not bars.tasks:
+            bars.stop()
+
+
+@cache
+def _bars() -> "Progress":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    return Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    )
+
+
+def _stop_progress() -> None:
+    if _bars.cache_info().currsize:
+        _bars().stop()
+
+
+def _shown(cell: object) -> str:
+    return "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else printable(cell)

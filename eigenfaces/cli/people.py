@@ -1,0 +1,145 @@
+"""``enroll``, ``list``, ``rename``, ``remove`` and ``export``."""
+
+import sys
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from eigenfaces.cli import options
+from eigenfaces.cli.output import counted, printable, say, write_records, write_table
+from eigenfaces.gallery.gallery import Gallery
+
+
+@click.command(short_help="Add photos of a person to the gallery.")
+@click.argument("name", required=False)
+@click.argument("paths", nargs=-1, type=options.PATH, metavar="PATH...")
+@click.option("--people", type=options.PATH, metavar="DIR", help="A folder with a folder a person.")
+@options.gallery
+@options.model
+@options.cropped
+@options.min_face
+@options.output_format
+def enroll(
+    name: str | None,
+    paths: tuple[str, ...],
+    people: str | None,
+    gallery_path: str,
+    model_path: str | None,
+    cropped: bool,
+    min_face: int | None,
+    output_format: str,
+) -> None:
+    """Add photos, or folders of photos, of a person. One photo is enough; three are better.
+
+    \b
+    Examples:
+      eigenfaces enroll Ada ada.jpg
+      eigenfaces enroll "Ann Lee" photos/ann/
+      eigenfaces enroll --people family/
+    """
+    if (name is not None) if people is not None else not paths:
+        raise click.UsageError("give NAME and at least one PATH, or else --people DIR")
+    from eigenfaces.imaging.folders import loose_images
+
+    gallery = Gallery(gallery_path, model=model_path)
+    photos = people if people is not None else {str(name): paths}
+    results = gallery.enroll_people(photos, cropped=cropped, min_face=min_face, skip_bad=True)
+    for result in results:
+        if result.error:
+            say(f"Not enrolled: {result.error}")
+        for note in result.notes:
+            say(f"Warning: {result.file} ({result.name}): {note}")
+    if people is not None and (loose := loose_images(people)):
+        say(f"Warning: passed over {counted(len(loose), 'image')} in no person's folder")
+    if output_format != "table":
+        write_records(map(asdict, results), output_format, list(asdict(results[0])))
+    tally = Counter(result.status for result in results)
+    names = {result.name for result in results if result.status == "added"}
+    who = f" of {min(names) if len(names) == 1 else counted(len(names), 'person', 'people')}"
+    say(
+        f"Enrolled {counted(tally['added'], 'face')}{who if names else ''} in {gallery_path}"
+        + (f"; {tally['duplicate']} there already" if tally["duplicate"] else "")
+        + (f"; {tally['error']} failed" if tally["error"] else "")
+        + "."
+    )
+    sys.exit(1 if tally["error"] else 0)
+
+
+@click.command("list", short_help="Show who is enrolled, or one person's faces.")
+@click.argument("name", required=False)
+@options.gallery
+@options.output_format
+def list_people(name: str | None, gallery_path: str, output_format: str) -> None:
+    """Show who is enrolled, or the numbered faces of NAME.
+
+    \b
+    Examples:
+      eigenfaces list
+      eigenfaces list Ada --format csv
+    """
+    gallery = Gallery(gallery_path)
+    records = [vars(each) for each in (gallery.people() if name is None else gallery.faces(name))]
+    headings = ["name", "faces>"] if name is None else ["id>", "name", "source", "added"]
+    if output_format != "table":
+        write_records(records, output_format, [heading.rstrip(">") for heading in headings])
+        return
+    write_table(headings, (list(record.values()) for record in records))
+    if name is None:
+        faces = counted(sum(record["faces"] for record in records), "face")
+        say(f"{counted(len(records), 'person', 'people')}, {faces}; method: {gallery.method}.")
+
+
+@click.command(short_help="Change a person's name.")
+@click.argument("old")
+@click.argument("new")
+@options.gallery
+def rename(old: str, new: str, gallery_path: str) -> None:
+    """Change a person's name.
+
+    \b
+    Example:
+      eigenfaces rename Ada "Ada Lovelace"
+    """
+    Gallery(gallery_path).rename(old, new)
+    say(f"Renamed {old} to {new}.")
+
+
+@click.command(short_help="Forget a person, or one of their faces.")
+@click.argument("name")
+@click.option("--face", type=int, metavar="ID", help="Only this face; `list NAME` shows the IDs.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@options.gallery
+def remove(name: str, face: int | None, yes: bool, gallery_path: str) -> None:
+    """Forget a person for good: their name, faces and weights are wiped from the gallery.
+
+    \b
+    Examples:
+      eigenfaces remove Ada
+      eigenfaces remove Ada --face 3 --yes
+    """
+    gallery = Gallery(gallery_path)
+    faces = counted(len(gallery.faces(name)), "face")
+    what = f"{name} and their {faces}" if face is None else f"face {face} of {name}"
+    if not yes:
+        try:
+            click.confirm(printable(f"Remove {what} for good?"), abort=True, err=True)
+        except click.Abort:
+            raise click.ClickException("nothing was removed; --yes skips the question") from None
+    gallery.remove(name, face=face)
+    say(f"Removed {what}.")
+
+
+@click.command(short_help="Write every stored face to a folder.")
+@click.argument("folder", type=options.PATH, metavar="DIR")
+@options.gallery
+def export(folder: str, gallery_path: str) -> None:
+    """Write every stored face to a new folder, with a folder for each person.
+
+    \b
+    Example, and the way back:
+      eigenfaces export backup/
+      eigenfaces enroll --people backup/ --gallery restored.db
+    """
+    say(f"Exported {counted(Gallery(gallery_path).export(folder), 'face')} to {Path(folder)}.")

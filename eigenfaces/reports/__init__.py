@@ -1,0 +1,1 @@
+"""Figures, pages and drawings. Nothing here decides anything."""

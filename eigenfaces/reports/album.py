@@ -1,0 +1,53 @@
+"""A folder of annotated copies, in which no picture takes another's place."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import count
+from pathlib import Path
+
+from PIL import Image
+
+from eigenfaces.errors import ImageError
+from eigenfaces.files import replacing
+from eigenfaces.imaging.read import Source, label_of, open_image
+from eigenfaces.recognition.match import Match
+from eigenfaces.reports.drawing import annotate
+
+_MARK = b"annotated by eigenfaces"
+
+
+class Album:
+    """Writes ``NAME.jpg``, or ``NAME-2.jpg`` if that is taken.
+
+    The only file that it replaces is an annotated copy from an earlier run that is not an input.
+    """
+
+    def __init__(self, folder: Path, inputs: Iterable[Source]) -> None:
+        self.folder = folder
+        self.written: set[Path] = set()
+        self._inputs = {Path(os.path.realpath(label_of(source))) for source in inputs}
+        self._numbers: dict[str, count[int]] = {}
+
+    def add(self, source: Source, matches: Sequence[Match]) -> None:
+        """Write one image with its matches drawn on it."""
+        stem = Path(label_of(source)).stem[:60]
+        for number in self._numbers.setdefault(stem, count(1)):
+            path = self.folder / (f"{stem}.jpg" if number == 1 else f"{stem}-{number}.jpg")
+            if self._is_free(path):
+                break
+        with replacing(path) as draft:
+            Image.fromarray(annotate(source, matches)).save(draft, quality=92, comment=_MARK)
+        self.written.add(_folded(path))
+
+    def _is_free(self, path: Path) -> bool:
+        if _folded(path) in self.written or Path(os.path.realpath(path)) in self._inputs:
+            return False
+        try:
+            with open_image(path) as image:
+                return image.info.get("comment") == _MARK
+        except ImageError:
+            return not os.path.lexists(path)
+
+
+def _folded(path: Path) -> Path:
+    return path.with_name(path.name.casefold())

@@ -1,0 +1,131 @@
+"""The page that shows a gallery's face space, and a probe's way through it."""
+
+from base64 import b64encode
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from eigenfaces.arrays import Floats
+from eigenfaces.files import PathLike
+from eigenfaces.imaging.features import PICTURE, pictures, pixel_rows
+from eigenfaces.recognition.match import Match
+from eigenfaces.recognition.model import Model
+from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, as_picture, chart, sheet
+from eigenfaces.reports.pages import write_page
+from eigenfaces.reports.study import Study
+
+_MOST_COMPONENTS = 400
+_COLORED_PEOPLE = 8
+
+
+def write_explanation(study: Study, path: PathLike) -> dict[str, Figure]:
+    """Write the page, and return its figures by name."""
+    model = study.model
+    subspace, shown = model.space.subspace, model.pictures.leading(_MOST_COMPONENTS)
+    vector = model.vectors([study.face])[0]
+    weights = subspace.project(vector)[:_MOST_COMPONENTS].astype(np.float64)
+    residuals = np.sqrt(np.maximum(np.sum((vector - subspace.mean) ** 2) - np.cumsum(weights**2), 0))
+    sizes = sorted({min(size, len(weights)) for size in (1, 3, 10, 30, len(weights))})
+    rebuilt = [(f"k = {k}", as_picture(shown.reconstruct(weights[:k]))) for k in sizes]
+    figures = {
+        "normalization": sheet([(title, picture) for title, _, picture in study.steps], 4),
+        "eigenfaces": sheet(basis_pictures(model, 11), 4),
+        "spectrum": _spectrum(model),
+        "reconstruction": sheet([("face", pictures([study.face])[0]), *rebuilt], 3),
+        "gallery": _scatter(study, weights),
+    }
+    if study.match is not None and study.probed:
+        figures["nearest"] = _nearest(study.match, study.face_limit)
+    scales = np.abs(shown.components).max(axis=1) / 127 + 1e-30
+    lab = {
+        "width": PICTURE.width,
+        "height": PICTURE.height,
+        "mean": shown.mean.astype(float).round(4).tolist(),
+        "face": (pixel_rows(pictures([study.face]))[0]).astype(float).round(4).tolist(),
+        "components": b64encode(np.round(shown.components.T / scales).T.astype(np.int8).tobytes()).decode(),
+        "scales": scales.tolist(),
+        "weights": weights.tolist(),
+        "residuals": residuals.tolist(),
+        "spreads": np.sqrt(shown.variances).tolist(),
+    }
+    write_page("explain.html", path, study=study, model=model, figures=figures, lab=lab)
+    return figures
+
+
+def basis_pictures(model: Model, count: int) -> list[tuple[str, Floats]]:
+    """The mean face and the leading eigenfaces, with titles."""
+    faces = enumerate(model.pictures.components[:count], 1)
+    return [("mean face", as_picture(model.pictures.mean))] + [
+        (f"eigenface {number}", as_picture(row)) for number, row in faces
+    ]
+
+
+def _spectrum(model: Model) -> Figure:
+    subspace = model.space.subspace
+    numbers = np.arange(1, len(subspace.variances) + 1)
+    figure, axes = chart("eigenface", "")
+    axes.semilogy(numbers, subspace.variances, ".-", color=BLUE, markersize=4)
+    axes.set_ylabel("eigenvalue (variance)", color=BLUE)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    share = axes.twinx()
+    share.plot(numbers, 100 * np.cumsum(subspace.variances) / subspace.total_variance, color=ORANGE)
+    share.set_ylabel("variance so far, %", color=ORANGE)
+    share.set_ylim(0, 102)
+    share.spines["top"].set_visible(False)
+    return figure
+
+
+def _scatter(study: Study, weights: Floats) -> Figure:
+    figure, axes = chart("weight on eigenface 1", "weight on eigenface 2")
+    figure.set_figheight(4.2)
+    points = np.pad(np.vstack([study.points[:, :2], weights[:2]]), ((0, 0), (0, 1)))[:, :2]
+    names = np.array(study.names, object)
+    colored = list(dict.fromkeys(study.names))[:_COLORED_PEOPLE]
+    rest = np.array([name not in colored for name in study.names])
+    handles = [axes.scatter(*points[:-1][names == name].T, s=28, zorder=3) for name in colored]
+    labels = [_short(name) for name in colored]
+    if rest.any():
+        handles.append(axes.scatter(*points[:-1][rest].T, s=10, color="#c8c8c8"))
+        labels.append("others")
+    if study.probed:
+        handles.append(axes.scatter(*points[-1], s=170, marker="*", color="black", zorder=4))
+        labels.append("probe")
+    legend = figure.legend(handles, [""] * len(labels), loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, parse_math=False)
+    return figure
+
+
+def _nearest(match: Match, face_limit: float) -> Figure:
+    figure, axes = chart("distance to the person", "distance from face space")
+    assert match.threshold is not None
+    assert match.face_distance is not None
+    distances = [candidate.distance for candidate in match.candidates]
+    right, top = 1.12 * max(*distances, match.threshold), 1.35 * max(face_limit, match.face_distance)
+    axes.grid(False)
+    for text, color, x, width, y, height in (
+        ("known", GREEN, 0, match.threshold, 0, face_limit),
+        ("unknown", ORANGE, match.threshold, right - match.threshold, 0, face_limit),
+        ("not a face", GREY, 0, right, face_limit, top - face_limit),
+    ):
+        axes.bar(x, height, width, y, align="edge", color=color, alpha=0.14)
+        axes.annotate(text, (x, y), (4, 4), textcoords="offset points", color=color)
+    axes.plot(distances, [match.face_distance] * len(distances), "o", color=BLUE)
+    for place, (name, distance) in enumerate(match.candidates):
+        axes.annotate(
+            _short(name),
+            (distance, match.face_distance),
+            (-14, -14 - 12 * place),
+            textcoords="offset points",
+            ha="right",
+            fontsize=9,
+            parse_math=False,
+            arrowprops={"arrowstyle": "-", "color": "#aaaaaa", "relpos": (1, 0.5), "lw": 0.7},
+        )
+    axes.set(xlim=(0, right), ylim=(0, top))
+    return figure
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 16 else f"{name[:15]}…"

@@ -1,0 +1,39 @@
+"""Self-contained HTML: pictures are inlined, and every value is escaped."""
+
+from base64 import b64encode
+from io import BytesIO
+
+import jinja2
+from matplotlib.figure import Figure
+from PIL import Image
+
+from eigenfaces import __version__
+from eigenfaces.arrays import Pixels
+from eigenfaces.files import PathLike, replacing
+from eigenfaces.reports.figures import render
+
+
+def write_page(template: str, path: PathLike, **values: object) -> None:
+    """Fill in a template. A page shows people's faces, so only its owner may read it."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("eigenfaces.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"svg": _figure_address, "jpeg": _picture_address}
+    page = environment.get_template(template).render(version=__version__, **values)
+    with replacing(path, private=True) as draft:
+        draft.write_text(page, "utf-8", "replace")
+
+
+def _figure_address(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(render(figure, 'svg')).decode()}"
+
+
+def _picture_address(pixels: Pixels) -> str:
+    image = Image.fromarray(pixels)
+    image.thumbnail((400, 400))
+    image.save(file := BytesIO(), "JPEG", quality=88)
+    return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"

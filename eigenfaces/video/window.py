@@ -1,0 +1,52 @@
+"""A window for frames."""
+
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Self
+
+import cv2
+
+from eigenfaces.arrays import Pixels
+from eigenfaces.errors import VideoError
+
+_ESCAPE = 27
+
+
+class Window:
+    """Raises `VideoError` where no window can be shown."""
+
+    def __init__(self, title: str = "eigenfaces") -> None:
+        if re.search(r"GUI:\s+NONE", cv2.getBuildInformation()):
+            raise VideoError(
+                "this OpenCV is built without windows: use --no-window, or replace "
+                "opencv-python-headless with opencv-python"
+            )
+        # With no display, OpenCV aborts the process past any `except`, so another tries first.
+        trial = [sys.executable, "-c", "import cv2; cv2.namedWindow('trial')"]
+        if subprocess.run(trial, capture_output=True, check=False).returncode:
+            raise VideoError(
+                "there is no display to open a window on: run this on a desktop, "
+                "or use --no-window (with --output FILE to keep the pictures)"
+            )
+        self._title = title
+        self._was_visible = False
+        cv2.namedWindow(title, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(cv2.error):  # the user may have closed it
+            cv2.destroyWindow(self._title)
+
+    def show(self, frame: Pixels, seconds: float = 0) -> str:
+        """Show an RGB frame and return the key pressed, if any. Escape and closing give ``q``."""
+        cv2.imshow(self._title, cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
+        key = cv2.waitKey(max(int(1000 * seconds), 1))
+        visible = False
+        with suppress(cv2.error):
+            visible = cv2.getWindowProperty(self._title, cv2.WND_PROP_VISIBLE) >= 1
+        closed, self._was_visible = self._was_visible and not visible, visible
+        return "q" if closed or key == _ESCAPE else chr(key).lower() if key > 0 else ""
