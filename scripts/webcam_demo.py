@@ -15,7 +15,11 @@ source = int(options.source) if options.source.isdecimal() else options.source
 
 try:
     tracker = ef.Tracker()
-    with ef.Gallery(options.gallery) as gallery, ef.open_video(source) as video, ef.Window() as window:
+    with (
+        ef.Gallery(options.gallery) as gallery,
+        ef.open_video(source) as video,
+        ef.Window() as window,
+    ):
         for frame in video:
             sightings = tracker.update(frame, gallery.recognizer())
             picture = ef.annotate(frame, [sighting.match for sighting in sightings])

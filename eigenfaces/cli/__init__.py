@@ -12,7 +12,7 @@ import click
 
 from eigenfaces import __version__
 from eigenfaces.cli import demo, evaluate, explain, identify, people, train, webcam
-from eigenfaces.cli.output import printable, showing_progress
+from eigenfaces.cli.output import say, showing_progress
 from eigenfaces.errors import EigenfacesError, InvalidValueError, TooFewFacesError
 
 
@@ -32,10 +32,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (EigenfacesError, OSError, MemoryError) as error:
-            failure = click.ClickException(printable(str(error) or "there is not enough memory"))
+            say(f"Error: {str(error) or 'there is not enough memory'}")
             usage = isinstance(error, InvalidValueError) and not isinstance(error, TooFewFacesError)
-            failure.exit_code = 2 if usage else 1
-            raise failure from error
+            ctx.exit(2 if usage else 1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

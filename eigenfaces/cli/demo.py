@@ -63,6 +63,8 @@ def demo(output: str) -> None:
         answers = gallery.recognizer().identify_many(orl.sources)
         print(_tally(orl.names, [each[0].name for each in answers], set(photos)))
         write_explanation(study_gallery(gallery, photos["s1"][_PHOTOS]), folder / "explain.html")
+        gallery.train("eigen")
+        write_explanation(study_gallery(gallery, photos["s1"][_PHOTOS]), folder / "textbook.html")
     textbook = ef.train(orl.sources, orl.names, method="eigen", cropped=True).model
     shown = [(title, probes[title], match) for title, match in matches.items()]
     portraits = {name: images[0] for name, images in photos.items()}
@@ -72,6 +74,7 @@ def demo(output: str) -> None:
     for file, what in (
         ("demo.png", "the mean face, the eigenfaces and these matches"),
         ("explain.html", "every step, with sliders"),
+        ("textbook.html", "the same for the textbook method"),
         ("report.html", "the four methods compared"),
     ):
         print(printable(f"Wrote {folder / file}: {what}"))

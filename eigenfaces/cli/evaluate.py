@@ -40,7 +40,10 @@ _RATES = (0.001, 0.01, 0.1)
     help="People to enroll in each split.  [default: all; half under open-set]",
 )
 @click.option(
-    "--probes", type=options.PATH, metavar="DIR", help="Enroll all of the set, and probe with these."
+    "--probes",
+    type=options.PATH,
+    metavar="DIR",
+    help="Enroll all of the set, and probe with these.",
 )
 @click.option("--non-faces", type=options.PATH, metavar="DIR", help="Pictures that show no face.")
 @click.option("--shuffle-labels", is_flag=True, help="A control: it must score at chance.")
@@ -80,7 +83,9 @@ def evaluate(
         options.check_output(output, expand([path for path in inputs if path]))
     model = ef.Model.load(model_path) if model_path else None
     with _score_file(scores) as sink:
-        evaluation = ef.evaluate(data, n_components=components, model=model, scores=sink, **settings)
+        evaluation = ef.evaluate(
+            data, n_components=components, model=model, scores=sink, **settings
+        )
     for error in evaluation.errors:
         say(f"Not read: {error}")
     show_evaluation(evaluation, output_format)

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, say, write_records, write_table
+from eigenfaces.cli.output import say, write_records, write_table
 from eigenfaces.cli.records import FIELDS, HEADINGS, as_record, as_row
 from eigenfaces.errors import FaceError, ImageError
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.progress import track
 from eigenfaces.recognition.methods import DEFAULT_TOP
+from eigenfaces.text import counted
 
 if TYPE_CHECKING:
     from eigenfaces.recognition.match import Match

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from eigenfaces.arrays import Pixels
-from eigenfaces.cli.output import counted, printable, say, write_records
+from eigenfaces.cli.output import printable, say, write_records
 from eigenfaces.cli.records import FIELDS, as_record, as_row
 from eigenfaces.errors import FaceError, GalleryError, TooFewFacesError
 from eigenfaces.gallery.gallery import Gallery
@@ -13,6 +13,7 @@ from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.reports.overlay import draw_overlay
+from eigenfaces.text import counted
 from eigenfaces.video.collector import LEAST_VIEWS, WANTED_VIEWS, Collector
 from eigenfaces.video.recorder import Recorder
 from eigenfaces.video.source import Video
@@ -78,9 +79,9 @@ class Live:
                 key = window and window.show(picture, 0 if video.live else due / video.fps - now)
                 self._panel ^= key == "p"
                 self._stopped |= key == "q"
-            yield from [(number, each.track, each.match) for each in sightings] or [
-                (number, None, Match("not_a_face"))
-            ]
+            yield from ((number, each.track, each.match) for each in sightings)
+            if not sightings:
+                yield number, None, Match("not_a_face")
             enrolled = self._newcomer is not None and self._collector is None
             if self._stopped or (enrolled and video.live and window is None):
                 break

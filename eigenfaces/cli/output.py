@@ -10,7 +10,7 @@ from functools import cache
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from eigenfaces import progress
-from eigenfaces.names import UNPRINTABLE
+from eigenfaces.text import UNPRINTABLE
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -30,11 +30,6 @@ def printable(text: object) -> str:
 def say(message: str = "") -> None:
     """Tell the user something that is not a result."""
     print(printable(message), file=sys.stderr)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """``1 face``, ``2 faces``."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def write_records(records: Iterable[Record], output_format: str, fields: Sequence[str]) -> None:

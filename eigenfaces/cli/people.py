@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, printable, say, write_records, write_table
+from eigenfaces.cli.output import printable, say, write_records, write_table
 from eigenfaces.gallery.gallery import Gallery
+from eigenfaces.text import counted
 
 
 @click.command(short_help="Add photos of a person to the gallery.")

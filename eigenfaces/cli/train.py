@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, say
+from eigenfaces.cli.output import say
 from eigenfaces.errors import FaceError, ImageError
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.progress import track
 from eigenfaces.recognition.methods import PRETRAINED, Recipe
+from eigenfaces.text import counted
 
 if TYPE_CHECKING:
     from eigenfaces.imaging.normalize import Subject

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import counted, say
+from eigenfaces.cli.output import say
 from eigenfaces.gallery.gallery import Gallery
-from eigenfaces.names import clean_name
+from eigenfaces.text import clean_name, counted
 
 
 @click.command(short_help="Name faces live, from a camera or a video file.")
@@ -59,7 +59,9 @@ def webcam(
 
     options.check_output(output, [source, model_path])
     gallery = Gallery(gallery_path, model=model_path)
-    live = Live(gallery, newcomer if newcomer is None else clean_name(newcomer), min_face, false_accept_rate)
+    live = Live(
+        gallery, newcomer if newcomer is None else clean_name(newcomer), min_face, false_accept_rate
+    )
     with ExitStack() as stack:
         is_camera = source.isascii() and source.isdigit() and len(source) < 4
         video = stack.enter_context(open_video(int(source) if is_camera else source))

@@ -93,7 +93,9 @@ class Bench:
         """The face test's verdict on each crop were it near the face space, and were it far."""
 
         def verdicts(near: bool) -> Flags:
-            judged = map_batches(lambda some: judge_crops(some, pictures(some), near), self._faces, 32)
+            judged = map_batches(
+                lambda some: judge_crops(some, pictures(some), near), self._faces, 32
+            )
             return np.fromiter(judged, bool)
 
         return verdicts(True), verdicts(False)

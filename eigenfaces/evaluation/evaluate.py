@@ -25,6 +25,7 @@ from eigenfaces.imaging.read import label_of
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, fingerprints, pretrained_model
 from eigenfaces.recognition.thresholds import check_rate
+from eigenfaces.text import counted
 
 MAX_LEAVE_ONE_OUT = 1500
 
@@ -89,14 +90,14 @@ def evaluate(
         labels = dataset.labels.copy()
         labels[list(subjects.errors)] = _UNREADABLE
         bench = Bench(subjects, labels, recipe, ready)
-        writer = scores and ScoreWriter(scores, dataset, bench.method.name)
+        writer = ScoreWriter(scores, dataset, bench.method.name) if scores else None
         result = Result(bench.method.name, title, cropped=as_crops)
         if folds is not None:
-            result = run_pairs(bench, folds, result, false_accept_rate, writer and writer.pairs)
+            result = run_pairs(bench, folds, result, false_accept_rate, writer)
             warnings = _leak(ready, subjects, dataset, np.unique(folds))
         else:
             splits = _splits(plan, labels, given, repeats, seed, enrolled)
-            runner = Identification(bench, false_accept_rate, writer and writer.probes)
+            runner = Identification(bench, false_accept_rate, writer)
             result = runner.run(splits, result, dataset.people)
             tested = np.unique(np.concatenate([split.probes for split in splits]))
             warnings = _leak(ready, subjects, dataset, tested) + _twins(subjects, dataset, splits)
@@ -121,12 +122,13 @@ def _candidates(
 ) -> list[tuple[Recipe, Model | None]]:
     """A recipe to train, or a ready model, for each row of the results."""
     names = dict.fromkeys([methods] if isinstance(methods, str) else methods)
-    return [
+    candidates: list[tuple[Recipe, Model | None]] = [
         (Recipe(), pretrained_model())
         if name == PRETRAINED
         else (Recipe(name, n_components, variance), None)
         for name in names or ([] if model else METHODS)
-    ] + ([(Recipe(), model)] if model else [])
+    ]
+    return [*candidates, (Recipe(), model)] if model else candidates
 
 
 def _load(data: Dataset | PathLike) -> Dataset:
@@ -179,7 +181,7 @@ def _twins(subjects: Subjects, dataset: Dataset, splits: Sequence[Split]) -> lis
     if not len(twins):
         return []
     example = dataset.files[twins[0]]
-    return [f"{len(twins)} probe(s) are identical to an enrolled image, such as {example}"]
+    return [f"identical to an enrolled image: {counted(len(twins), 'probe')}, such as {example}"]
 
 
 def _left_out(plan: Protocol, labels: Integers) -> list[str]:

@@ -1,9 +1,8 @@
 """Scoring the protocols that enroll some faces and name others."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,13 +13,11 @@ from eigenfaces.evaluation.dataset import NOBODY
 from eigenfaces.evaluation.metrics import cumulative_match, ranks_of, tradeoff
 from eigenfaces.evaluation.protocols import Split
 from eigenfaces.evaluation.result import Mistake, Result
+from eigenfaces.evaluation.scores import ScoreWriter
 from eigenfaces.progress import track
 from eigenfaces.recognition.recognizer import judge
 from eigenfaces.recognition.roster import Roster
 from eigenfaces.recognition.space import unit_length
-
-ScoreSink: TypeAlias = Callable[[int, Integers, Integers, Floats, Floats], None]
-"""Gets a split's number, some probes, the people, (probes, people) distances, and thresholds."""
 
 _OUTCOME = np.dtype(
     [
@@ -39,7 +36,7 @@ _CMC_LENGTH = 20
 class Identification:
     """Runs a bench over splits, keeping one row for each probe."""
 
-    def __init__(self, bench: Bench, rate: float, sink: ScoreSink | None) -> None:
+    def __init__(self, bench: Bench, rate: float, sink: ScoreWriter | None) -> None:
         self._bench, self._rate, self._sink = bench, rate, sink
         self._outcomes: list[np.ndarray] = []
         self._impostors: list[Floats] = []
@@ -112,7 +109,7 @@ class Identification:
             self._rng.choice(impostors, most) if len(impostors) > most else impostors
         )
         if self._sink:
-            self._sink(number, probes, enrolled, distances, rows["threshold"])
+            self._sink.probes(number, probes, enrolled, distances, rows["threshold"])
         return rows
 
     def _truncate(
@@ -199,7 +196,8 @@ def _spread(right: Flags, splits: Integers) -> float | None:
 def _strain(rows: np.ndarray) -> Floats:
     """The nearest distance in units of the probe's threshold: under 1, the product names it."""
     strain = np.full(len(rows), np.inf)
-    return np.divide(rows["nearest"], rows["threshold"], out=strain, where=rows["threshold"] > 0)
+    np.divide(rows["nearest"], rows["threshold"], out=strain, where=rows["threshold"] > 0)
+    return strain
 
 
 def _mistakes(wrong: np.ndarray) -> list[Mistake]:
@@ -207,7 +205,9 @@ def _mistakes(wrong: np.ndarray) -> list[Mistake]:
     times = Counter(wrong["probe"].tolist())
     rows = np.sort(wrong, order="named")[["probe", "nearest_image", "own_image", "named"]].tolist()
     mistakes = {
-        probe: Mistake(probe, other if other >= 0 else None, own if own >= 0 else None, named, times[probe])
+        probe: Mistake(
+            probe, other if other >= 0 else None, own if own >= 0 else None, named, times[probe]
+        )
         for probe, other, own, named in rows
     }
     return sorted(mistakes.values(), key=lambda each: (not each.named, -each.times, each.probe))

@@ -8,7 +8,7 @@ import numpy as np
 from eigenfaces.arrays import Integers
 from eigenfaces.errors import DatasetError
 from eigenfaces.evaluation.dataset import Dataset
-from eigenfaces.names import clean_name
+from eigenfaces.text import clean_name
 
 
 def read_pairs(path: str, dataset: Dataset) -> list[Integers]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from eigenfaces.evaluation.result import Evaluation, Result
+from eigenfaces.text import counted
 
 COLUMNS = {
     "rank1": ("rank-1", "probes of enrolled people whose own person is the nearest"),
@@ -40,7 +41,7 @@ def caption(evaluation: Evaluation) -> str:
     """What was measured, and what it takes to repeat it."""
     first = evaluation.results[0]
     return (
-        f"{evaluation.dataset.title}; {first.protocol}, {first.splits} split(s), "
+        f"{evaluation.dataset.title}; {first.protocol}, {counted(first.splits, 'split')}, "
         f"seed {evaluation.seed}; eigenfaces {evaluation.version}; data {first.data_digest[:12]}"
     )
 

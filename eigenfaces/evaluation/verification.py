@@ -1,8 +1,7 @@
 """Scoring pairs of photos as one person or two, fold by fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -10,11 +9,9 @@ from eigenfaces.arrays import Flags, Floats, Integers
 from eigenfaces.evaluation.bench import Bench, Projection
 from eigenfaces.evaluation.metrics import best_threshold, tradeoff
 from eigenfaces.evaluation.result import Mistake, Result
+from eigenfaces.evaluation.scores import ScoreWriter
 from eigenfaces.progress import track
 from eigenfaces.recognition.roster import one_to_one
-
-PairSink: TypeAlias = Callable[[int, Integers, Floats, Floats], None]
-"""Gets a fold's number, its (N, 2) pairs, their distances and their thresholds."""
 
 
 def training_images(labels: Integers, fold: Integers) -> Integers:
@@ -36,14 +33,14 @@ def fold_accuracies(distances: Sequence[Floats], same: Sequence[Flags]) -> list[
     """Each fold's accuracy at the best threshold of the others. A missing face is an error."""
     accuracies = []
     for fold, (apart, truth) in enumerate(zip(distances, same, strict=True)):
-        others = [index for index in range(len(same)) if index != fold]
-        cut = best_threshold(*(np.concatenate([part[i] for i in others]) for part in (distances, same)))
+        others = np.concatenate([*distances[:fold], *distances[fold + 1 :]])
+        cut = best_threshold(others, np.concatenate([*same[:fold], *same[fold + 1 :]]))
         accuracies.append(float((((apart <= cut) == truth) & np.isfinite(apart)).mean()))
     return accuracies
 
 
 def run_pairs(
-    bench: Bench, folds: Sequence[Integers], result: Result, rate: float, sink: PairSink | None
+    bench: Bench, folds: Sequence[Integers], result: Result, rate: float, sink: ScoreWriter | None
 ) -> Result:
     """Fill in a result's measures; a trained method never sees the people of the fold it scores."""
     distances, limits = [], []
@@ -54,17 +51,17 @@ def run_pairs(
         distances.append(apart)
         limits.append(limit)
         if sink:
-            sink(number, fold, apart, limit)
+            sink.pairs(number, fold, apart, limit)
     truths = [np.equal(*bench.labels[fold.T]) for fold in folds]
     accuracies = fold_accuracies(distances, truths) if len(folds) > 1 else None
-    pairs, apart, same = (np.concatenate(parts) for parts in (folds, distances, truths))
+    pairs, apart, same = np.concatenate(folds), np.concatenate(distances), np.concatenate(truths)
     accepted = apart < np.concatenate(limits)
     both = same.any() and not same.all()
     roc = tradeoff(apart[same], apart[~same]) if both else None
     return replace(
         result,
-        accuracy=accuracies and float(np.mean(accuracies)),
-        accuracy_std=accuracies and float(np.std(accuracies, ddof=1)),
+        accuracy=float(np.mean(accuracies)) if accuracies else None,
+        accuracy_std=float(np.std(accuracies, ddof=1)) if accuracies else None,
         eer=roc and roc.equal_error_rate,
         auc=roc and roc.area,
         true_accept_rate=float(accepted[same].mean()) if both else None,

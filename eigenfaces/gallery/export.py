@@ -28,7 +28,9 @@ def export(database: Database, target: Path) -> int:
             (target / folder).mkdir(0o700)
             if folder != name:
                 _write(target / folder / NAME_FILE, f"{name}\n".encode())
-        files = map_each(lambda row: (row[0], row[1].subject().to_png()), read_crops(database, names))
+        files = map_each(
+            lambda row: (row[0], row[1].subject().to_png()), read_crops(database, names)
+        )
         for face, png in track(files, "Exporting", len(names)):
             _write(target / folders[names[face]] / f"{face}.png", png)
             written += 1

@@ -15,8 +15,8 @@ from eigenfaces.files import PathLike
 from eigenfaces.gallery import people
 from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import Person, StoredFace
-from eigenfaces.names import clean_name
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP, Recipe
+from eigenfaces.text import clean_name
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.enrollment import Enrolled

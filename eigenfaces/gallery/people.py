@@ -4,8 +4,8 @@ import sqlite3
 from dataclasses import dataclass
 
 from eigenfaces.errors import GalleryError
-from eigenfaces.names import clean_name
 from eigenfaces.recognition.methods import Recipe
+from eigenfaces.text import clean_name
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ def remove(connection: sqlite3.Connection, name: str, face: int | None) -> int:
 
 def read_recipe(connection: sqlite3.Connection) -> Recipe:
     """The method that the gallery uses."""
-    return Recipe(*connection.execute("SELECT method, components, variance FROM settings").fetchone())
+    return Recipe(
+        *connection.execute("SELECT method, components, variance FROM settings").fetchone()
+    )
 
 
 def write_recipe(connection: sqlite3.Connection, recipe: Recipe) -> None:

@@ -17,7 +17,8 @@ _TONE = np.log(np.arange(256, dtype=np.float32) + 8)
 
 def sketch(view: Pixels) -> Floats:
     """Coarse gradient maps of a small picture, as one unit vector."""
-    maps = orientation_maps(cv2.LUT(view, _TONE), reach=3, floor=0.01)
+    level: Pixels = cv2.LUT(view, _TONE)
+    maps = orientation_maps(level, reach=3, floor=0.01)
     return unit_root(pool(maps, 12, 12)).ravel()
 
 

@@ -1,5 +1,6 @@
 """The last step of normalization: a face becomes a vector."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,7 +48,7 @@ class View:
             return view
         places, pulls = self._bending
         moves = (CROP.pose.to_face(face.landmarks) - MEAN_SHAPE) * self.frame.pose.axis
-        sources = (places + pulls @ moves.astype(np.complex64).view(np.float32).reshape(5, 2))
+        sources = places + pulls @ moves.astype(np.complex64).view(np.float32).reshape(5, 2)
         sources = sources.reshape(*view.shape, 2)
         return cv2.remap(view, sources, _NO_MAP, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
@@ -56,23 +57,24 @@ class View:
         level = log_level(self.cut(face), self.band)
         return orientation_maps(level, reach=self.reach, floor=self.floor, ridges=True)
 
-    def vector(self, face: Face) -> Floats:
-        """The maps pooled, rooted and folded."""
-        return fold(unit_root(pool(self.maps(face), *self.grid))).ravel()
+    def vector(self, face: Face, left: float) -> Floats:
+        """The maps pooled, rooted and folded, with this share from the left half."""
+        return fold(unit_root(pool(self.maps(face), *self.grid)), left).ravel()
 
     @cached_property
     def _bending(self) -> tuple[Floats, Floats]:
         """Each pixel's place, and how far it follows each landmark (Gaussian interpolation)."""
         y, x = np.indices((self.frame.height, self.frame.width), np.float32).reshape(2, -1)
         points = np.concatenate([MEAN_SHAPE, self.frame.pose.to_face(x + 1j * y)])
-        kernel = np.exp(-np.abs(points[:, None] - MEAN_SHAPE) ** 2 / 0.6)
+        kernel = np.exp(-(np.abs(points[:, None] - MEAN_SHAPE) ** 2) / 0.6)
         pulls = kernel[5:] @ np.linalg.inv(kernel[:5] + 0.02 * np.eye(5))
         return np.stack([x, y], axis=1), pulls.astype(np.float32)
 
 
 _NO_MAP: Any = None
-_INNER = View(Frame(76, 92, Pose(37.5 + 45.5j, 40)), (15, 12), reach=4.8, floor=0.02)
-_BENT = View(Frame(58, 67, Pose(28.5 + 33j, 28)), (16, 14), 2, 1e-3, band=0.6, bent=True)
+_INNER = View(Frame(76, 92, Pose(37.5 + 45.5j, 40)), (15, 12), reach=4.8, floor=0.02, bent=True)
+_DETAIL = View(Frame(58, 67, Pose(28.5 + 33j, 28)), (16, 14), reach=2, floor=1e-3, band=0.6)
+_SHAPE = View(Frame(30, 36, Pose(14.5 + 19j, 11)), (12, 10), reach=2, floor=0.02)
 _HEAD = View(Frame(50, 59, Pose(24.5 + 32.2j, 16)), (12, 10), reach=2, floor=0.01)
 _FINE = View(Frame(84, 96, CROP.pose), (48, 42), reach=2, floor=1e-4, band=0.6)
 _COARSE = View(Frame(42, 48, CROP.pose), (10, 10), reach=8, floor=0.02)
@@ -80,7 +82,7 @@ _COARSE = View(Frame(42, 48, CROP.pose), (10, 10), reach=8, floor=0.02)
 PIXELS = "pixels"
 VIEWS: dict[str, tuple[View, ...]] = {
     PIXELS: (),
-    "aligned gradients": (_INNER, _BENT, _HEAD),
+    "aligned gradients": (_INNER, _DETAIL, _SHAPE, _HEAD),
     "fine gradients": (_FINE,),
     "coarse gradients": (_COARSE,),
     "mixed gradients": (_FINE, _COARSE),
@@ -94,7 +96,8 @@ def describe(faces: Sequence[Face], description: str) -> Floats:
         return pixel_rows(pictures(faces))
     rows = np.empty((len(faces), dimensions(description)), np.float32)
     for face, row in zip(faces, rows, strict=True):
-        np.concatenate([view.vector(face) for view in VIEWS[description]], out=row)
+        left = _left_share(face)
+        np.concatenate([view.vector(face, left) for view in VIEWS[description]], out=row)
     return rows
 
 
@@ -116,9 +119,17 @@ def pixel_rows(small: Pixels) -> Floats:
     """Stretch each picture so that its darkest pixel is 0 and its brightest 1: (N, 2576)."""
     flat = small.reshape(len(small), PICTURE.width * PICTURE.height)
     lifted = flat - flat.min(axis=1, keepdims=True)
-    rows = lifted.astype(np.float32)
+    rows: Floats = lifted.astype(np.float32)
     rows *= np.float32(1) / np.maximum(lifted.max(axis=1, keepdims=True), 1)
     return rows
+
+
+def _left_share(face: Face) -> float:
+    """A turned head shows one side better: the one that its nose points away from."""
+    if face.landmarks is None:
+        return 0.5
+    turn = (face.landmarks[2].real - CROP.pose.center.real) * 1.25 / abs(CROP.pose.axis)
+    return 0.5 + 0.5 * math.tanh(2 * turn)
 
 
 def _cut(face: Face, frame: Frame) -> Pixels:

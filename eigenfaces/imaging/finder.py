@@ -69,6 +69,8 @@ class Finder:
             tries.append(self.examine(image, Pose(complex(width, height + 0.6 * eyes) / 2, eyes)))
             if tries[-1].score > _SURE:
                 break
+        else:
+            tries += self.find(image, max(0.4 * min(width, height), 0.05 * max(width, height), 20))
         return max(tries, key=lambda found: found.score)
 
 

@@ -13,7 +13,7 @@ from eigenfaces.errors import DatasetError, ImageError
 from eigenfaces.files import PathLike
 from eigenfaces.imaging.normalize import Subject
 from eigenfaces.imaging.read import DeadEnd, Source, open_image
-from eigenfaces.names import clean_name
+from eigenfaces.text import clean_name
 
 NAME_FILE = "name.txt"
 """In a person's folder, the name, where a folder cannot bear it."""
@@ -52,7 +52,7 @@ def people_in(folder: PathLike) -> dict[str, list[Source]]:
                     name = label.read_text("utf-8-sig") if label.is_file() else entry.name
                     people.setdefault(clean_name(name), []).extend(images)
     except OSError as error:
-        raise DatasetError(f"cannot read {error.filename}: {error.strerror.lower()}") from error
+        raise DatasetError(f"cannot read {error.filename}: {error.strerror}") from error
     except ValueError as error:
         raise DatasetError(f"cannot name the person in {entry.path}: {error}") from error
     if not people:
@@ -91,9 +91,10 @@ def _walk(folder: str, above: tuple[str, ...]) -> Iterator[Source]:
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     def natural(entry: os.DirEntry[str]) -> tuple[list[str], str]:
-        return [part.zfill(20) if index % 2 else part for index, part in enumerate(
-            re.split(r"([0-9]+)", entry.name.casefold())
-        )], entry.name
+        return [
+            part.zfill(20) if index % 2 else part
+            for index, part in enumerate(re.split(r"([0-9]+)", entry.name.casefold()))
+        ], entry.name
 
     with os.scandir(folder) as found:
         return sorted((entry for entry in found if not is_clutter(entry.name)), key=natural)

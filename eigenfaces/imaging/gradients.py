@@ -25,7 +25,7 @@ def log_level(image: Pixels, band: float = 0) -> Floats:
 
     With `band`, the difference of Gaussians of that width: light's slow changes drop out.
     """
-    level: Floats = cv2.LUT(image, _LOGARITHM)
+    level: Pixels = cv2.LUT(image, _LOGARITHM)
     return _blur(level, band) - _blur(level, 2 * band) if band else level
 
 
@@ -38,7 +38,8 @@ def orientation_maps(level: Floats, *, reach: float, floor: float, ridges: bool 
     parts = np.empty((5 if ridges else 3, *level.shape), np.float32)
     cv2.Sobel(level, -1, 1, 0, parts[0], ksize=1)
     cv2.Sobel(level, -1, 0, 1, parts[1], ksize=1)
-    cv2.magnitude(parts[0], parts[1], parts[2])
+    # Not cv2.magnitude, whose last digit depends on where in memory the arrays lie.
+    np.sqrt(parts[0] * parts[0] + parts[1] * parts[1], out=parts[2])
     if ridges:
         cv2.Sobel(level, -1, 2, 0, parts[3], ksize=3, scale=1 / 8)
         cv2.Sobel(level, -1, 0, 2, parts[4], ksize=3, scale=1 / 8)
@@ -67,10 +68,12 @@ def unit_root(pooled: Floats) -> Floats:
     return roots
 
 
-def fold(pooled: Floats) -> Floats:
-    """Add maps to their mirror image and keep the left half: a turn or a side light evens out."""
+def fold(pooled: Floats, left: float) -> Floats:
+    """Mix the left half of some maps with the mirrored right: a turn or a side light evens out."""
     half = pooled.shape[2] // 2
-    return (pooled[:, :, :half] + pooled[_MIRRORED, :, : half - 1 : -1]) * np.float32(0.5**0.5)
+    return 2**0.5 * (
+        left * pooled[:, :, :half] + (1 - left) * pooled[_MIRRORED, :, : half - 1 : -1]
+    )
 
 
 @cache

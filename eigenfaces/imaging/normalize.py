@@ -16,9 +16,17 @@ from eigenfaces.errors import FaceError, InvalidValueError
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.facetest import thumbnails
 from eigenfaces.imaging.features import pictures
-from eigenfaces.imaging.finder import Finding, shipped_finder
+from eigenfaces.imaging.finder import Finder, Finding, shipped_finder
 from eigenfaces.imaging.geometry import Box, Pose
-from eigenfaces.imaging.read import NOTE_KEY, UnfitError, Photo, Source, digest_of, label_of, read_photo
+from eigenfaces.imaging.read import (
+    NOTE_KEY,
+    Photo,
+    Source,
+    UnfitError,
+    digest_of,
+    label_of,
+    read_photo,
+)
 
 LEAST_MIN_FACE = 20
 
@@ -61,10 +69,13 @@ class Normalizer:
     min_face : int or None
         The width in pixels of the smallest face to look for. The default is 40, or a 25th of
         the shorter side if that is more.
+    finder : Finder or None
+        A detector to use in place of the shipped one.
     """
 
     cropped: bool = False
     min_face: int | None = None
+    finder: Finder | None = None
 
     def __post_init__(self) -> None:
         if self.min_face is not None and not self.min_face >= LEAST_MIN_FACE:
@@ -89,7 +100,7 @@ class Normalizer:
     def detect(self, photo: Photo) -> list[Finding]:
         """Where the faces are, in the pixels of an image that `read` gave."""
         smallest = self._smallest(*sorted(photo.shape)) / photo.zoom
-        return shipped_finder().find(photo.pixels, smallest)
+        return (self.finder or shipped_finder()).find(photo.pixels, smallest)
 
     def subject(self, source: Source, *, central: bool = False) -> Subject:
         """The face that is clearly the largest.

@@ -111,7 +111,7 @@ def _cell_features(image: Pixels) -> Floats:
         cv2.subtract(ahead[index], ahead[index - 4], rise)
     rises -= np.minimum(rises, rises.max(axis=0) >> 1)
     halved = cv2.pyrDown(rises.reshape(-1, width)).astype(np.float32)
-    planes = cv2.pyrDown(halved).reshape(len(ahead), height // CELL, width // CELL)
+    planes: Pixels = cv2.pyrDown(halved).reshape(len(ahead), height // CELL, width // CELL)
     planes /= cv2.blur(planes.sum(axis=0), (3, 3)) + np.float32(2)
     return np.ascontiguousarray(np.sqrt(planes).transpose(1, 2, 0))
 
@@ -152,7 +152,9 @@ def _plan(height: int, width: int, smallest: float) -> tuple[tuple[_Level, ...],
         spans.append((across - WINDOW_CELLS + 1, down - WINDOW_CELLS + 1))
         left, bottom = left + across, max(bottom, top + down)
         zoom /= SCALE_STEP
-    owner = np.full([max(side - WINDOW_CELLS + 1, 0) for side in (bottom, sheet_width)], -1, np.int8)
+    owner = np.full(
+        [max(side - WINDOW_CELLS + 1, 0) for side in (bottom, sheet_width)], -1, np.int8
+    )
     for index, (level, (across, down)) in enumerate(zip(levels, spans, strict=True)):
         row, column = level.top // CELL, level.left // CELL
         owner[row : row + down, column : column + across] = index

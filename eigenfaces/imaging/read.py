@@ -121,7 +121,7 @@ def _to_eight_bits(values: Pixels) -> Pixels:
     low, high = float(values.min()), float(values.max())
     if not np.isfinite(low + high):
         raise UnfitError("it holds NaN or infinite values")
-    level = values.astype(np.float32)
+    level: Pixels = values.astype(np.float32)
     if low < -0.1 * abs(high):
         level = (level - low) * (255 / max(high - low, 1e-30)) + 0.5
     elif high < 2 and values.dtype.kind in "fb":

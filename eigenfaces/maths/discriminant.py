@@ -45,7 +45,7 @@ def fit_discriminant(
     weights = np.minimum(sizes, _FULL_WEIGHT)
     means = class_means(rows, labels)
     spread = (rows - means[labels]) * np.sqrt(weights / sizes, dtype=rows.dtype)[labels, None]
-    within = (spread.T @ spread).astype(np.float64) / max(weights @ (1 - 1 / sizes), 1)
+    within = (spread.T @ spread).astype(np.float64) / max(float(weights @ (1 - 1 / sizes)), 1)
     if nuisance is not None:
         within += nuisance.T @ nuisance / len(nuisance)
     apart = means - np.average(means, axis=0, weights=weights)

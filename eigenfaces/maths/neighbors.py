@@ -29,7 +29,9 @@ class Neighbors:
         self._direct = _Table(rows, self.owners) if len(rows) <= _DIRECT_UP_TO else None
         if self._direct is None:
             self._half_norms = np.einsum("ij,ij->i", rows, rows) / 2
-            self._span = 1 if self.count == len(rows) else np.bincount(self.owners).max() // _GROUP + 2
+            self._span = (
+                1 if self.count == len(rows) else np.bincount(self.owners).max() // _GROUP + 2
+            )
 
     def nearest(self, probes: Floats, count: int) -> tuple[Integers, Floats]:
         """The owners and distances, nearest first: (P, K) to two (P, min(count, owners))."""
@@ -73,7 +75,7 @@ class Neighbors:
             groups = scores.reshape(-1, _GROUP, len(probes))[: -(-size // _GROUP)]
             best[:, start // _GROUP :][:, : len(groups)] = groups.max(axis=1).T
         wanted = min(count * self._span + 2, best.shape[1])
-        shortlists = []
+        shortlists: list[Integers] = []
         for row in best:
             chosen = np.flatnonzero(row >= np.partition(row, -wanted)[-wanted])
             rows = (chosen[:, None] * _GROUP + np.arange(_GROUP)).ravel()

@@ -106,7 +106,9 @@ def fit_pca(
         centered = data - mean
         scatter = float(np.vecdot(centered, centered).sum(dtype=np.float64))
     if not np.isfinite(scatter):
-        raise InvalidValueError("the rows hold NaN, infinite or huge values: remove or rescale them")
+        raise InvalidValueError(
+            "the rows hold NaN, infinite or huge values: remove or rescale them"
+        )
     precision = float(np.finfo(centered.dtype).eps)
     if scatter <= samples * (4 * precision * float(np.linalg.norm(mean))) ** 2:
         raise InvalidValueError("all the rows are the same: add some that differ")

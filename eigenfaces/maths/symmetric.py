@@ -70,7 +70,9 @@ def _block_lanczos(
             worst = np.max(residuals / np.maximum(values, np.finfo(dtype).tiny))
             if worst <= tolerance:
                 return values, known.T @ vectors
-            next_check = stop + width * max(1, int(np.log10(worst / tolerance)), stop // (8 * width))
+            next_check = stop + width * max(
+                1, int(np.log10(worst / tolerance)), stop // (8 * width)
+            )
         block = _orthonormal(fresh)
     return None
 

@@ -20,10 +20,12 @@ def rough_start(portrait: Portrait, rng: np.random.Generator) -> Pose:
     return Pose(pose.center + shift * eyes, eyes * float(np.exp(rng.normal(0, 0.14))))
 
 
-def train_aligner(portraits: Sequence[Portrait], rng: np.random.Generator) -> Aligner:
+def train_aligner(
+    portraits: Sequence[Portrait], rng: np.random.Generator, effort: float
+) -> Aligner:
     """Each stage learns to mend what the stages before it leave."""
     patches, truths = [], []
-    for index in rng.integers(len(portraits), size=50_000):
+    for index in rng.integers(len(portraits), size=int(50_000 * effort)):
         portrait = restage(portraits[index], rng)
         start = rough_start(portrait, rng)
         patches.append(warp(portrait.image, start, SURROUNDINGS))
@@ -42,7 +44,5 @@ def train_aligner(portraits: Sequence[Portrait], rng: np.random.Generator) -> Al
         weights.append(np.linalg.solve(scatter, rows.T @ (shifts[kept] - target)).T)
         offsets.append(target - weights[-1] @ center)
         aligner = Aligner(np.array(weights), np.array(offsets))
-        poses = [
-            Pose.fit(aligner.step(stage, *pair)) for pair in zip(features, poses, strict=True)
-        ]
+        poses = [Pose.fit(aligner.step(stage, *pair)) for pair in zip(features, poses, strict=True)]
     return aligner

@@ -10,7 +10,6 @@ from eigenfaces.imaging.finder import Finder
 from eigenfaces.imaging.geometry import Pose
 from eigenfaces.imaging.parallel import map_each
 from eigenfaces.imaging.read import digest_of
-from eigenfaces.pretraining.aligner import rough_start
 from eigenfaces.pretraining.corpus import Corpus
 from eigenfaces.pretraining.staging import Portrait, restage
 from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
@@ -46,17 +45,18 @@ def describe_corpus(corpus: Corpus, finder: Finder, rng: np.random.Generator) ->
         np.concatenate([np.flatnonzero(labels == k)[:_MOST_PHOTOS] for k in np.unique(labels)])
     )
 
-    def cut(portrait: Portrait, local: np.random.Generator) -> Face:
-        found = finder.examine(portrait.image, rough_start(portrait, local))
-        return Face.cut(portrait.image, found)
+    def cut(portrait: Portrait) -> Face:
+        return Face.cut(
+            portrait.image, finder.examine(portrait.image, Pose.fit(portrait.landmarks))
+        )
 
     def cut_all(job: tuple[int, np.random.Generator]) -> list[Face]:
         portrait, local = corpus.portraits[job[0]], job[1]
-        faces = [cut(portrait, local)]
+        faces = [cut(portrait)]
         while len(faces) < 3:
             copy = restage(portrait, local, tilt=12)
             if Pose.fit(copy.landmarks).width >= 48:
-                faces.append(cut(copy, local))
+                faces.append(cut(copy))
         return faces
 
     cuts = list(map_each(cut_all, zip(kept.tolist(), rng.spawn(len(kept)), strict=True)))

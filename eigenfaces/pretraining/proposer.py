@@ -11,25 +11,25 @@ from eigenfaces.maths.classifier import Classifier, fit_classifier
 from eigenfaces.pretraining.scenes import faceless_scenes
 from eigenfaces.pretraining.staging import Portrait, restage
 
-_TEMPLATE_RECALL = 0.985
-_CLASSIFIER_RECALL = 0.98
+_TEMPLATE_RECALL = 0.99
+_CLASSIFIER_RECALL = 0.988
 
 
 def train_proposer(
-    portraits: Sequence[Portrait], things: Sequence[Pixels], rng: np.random.Generator
+    portraits: Sequence[Portrait], things: Sequence[Pixels], rng: np.random.Generator, effort: float
 ) -> Proposer:
     """A face lies in several windows, so each stage may lose a few in a hundred of them."""
-    faces, beside = _windows_near(portraits, rng)
+    faces, beside = _windows_near(portraits, rng, effort)
     others = [beside]
     proposer = None
     for scenes, steps in ((1000, 1500), (1500, 4000), (4000, 6000), (7000, 16000)):
-        for scene in faceless_scenes(portraits, things, scenes, rng):
+        for scene in faceless_scenes(portraits, things, int(scenes * effort), rng):
             others.append(_mistakes(proposer, scene, rng))
         wrong = np.vstack(others)
         if steps <= 4000:
             template = _fit_template(faces, wrong)
         bias = -np.quantile(faces @ template, [1 - _TEMPLATE_RECALL]).astype(np.float32)
-        classifier = fit_classifier(faces, wrong, units=64, steps=steps, rng=rng)
+        classifier = fit_classifier(faces, wrong, units=64, steps=int(steps * effort), rng=rng)
         proposer = Proposer(template, bias, at_recall(classifier, faces, _CLASSIFIER_RECALL))
     assert proposer is not None
     return proposer
@@ -43,10 +43,12 @@ def at_recall(classifier: Classifier, faces: Floats, recall: float) -> Classifie
     )
 
 
-def _windows_near(portraits: Sequence[Portrait], rng: np.random.Generator) -> tuple[Floats, Floats]:
+def _windows_near(
+    portraits: Sequence[Portrait], rng: np.random.Generator, effort: float
+) -> tuple[Floats, Floats]:
     """Windows on faces, and windows clearly off them, from the pyramid that detection uses."""
     right, wrong = [], []
-    for index in rng.integers(len(portraits), size=55_000):
+    for index in rng.integers(len(portraits), size=int(55_000 * effort)):
         image, landmarks = restage(portraits[index], rng)
         pose = Pose.fit(landmarks)
         sheet = lay_out(image, pose.width * rng.uniform(0.45, 1))
@@ -74,14 +76,14 @@ def _mistakes(proposer: Proposer | None, scene: Pixels, rng: np.random.Generator
         return sheet.windows(rows[chosen], columns[chosen])
     found = sheet.windows(rows, columns)
     scores = proposer.classifier.score(found)
-    return found[rng.permutation(np.flatnonzero(scores > -2))[:30]]
+    return found.take(rng.permutation(np.flatnonzero(scores > -2))[:30], axis=0)
 
 
 def _fit_template(faces: Floats, others: Floats) -> Floats:
     """Least squares with a hinge: refit on the examples that are still inside the margin."""
     rows = np.vstack([faces[::2], others])
     rows = np.hstack([rows - rows.mean(axis=0), np.ones((len(rows), 1), np.float32)])
-    truth = np.repeat(np.float32([1, -1]), [len(faces[::2]), len(others)])
+    truth = np.repeat(np.array([1, -1], np.float32), [len(faces[::2]), len(others)])
     weights = np.zeros(rows.shape[1], np.float32)
     for _ in range(8):
         inside = truth * (rows @ weights) < 1

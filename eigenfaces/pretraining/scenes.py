@@ -16,9 +16,9 @@ def faceless_scenes(
 ) -> Iterator[Pixels]:
     """Things turned and recolored, people upside down, parts of people, and patterns."""
     for kind in rng.choice(4, size=count, p=(0.5, 0.3, 0.15, 0.05)):
-        image, landmarks = portraits[rng.integers(len(portraits))]
+        image, landmarks = portraits[int(rng.integers(len(portraits)))]
         if kind == 0:
-            yield _disguise(things[rng.integers(len(things))], rng)
+            yield _disguise(things[int(rng.integers(len(things)))], rng)
         elif kind == 1:
             yield _disguise(cv2.flip(image, 0), rng, turn=0.4)
         elif kind == 2:

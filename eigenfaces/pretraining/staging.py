@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from eigenfaces.arrays import Floats, Pixels, Points
+from eigenfaces.arrays import Floats, Pixels, Points, to_pixels
 from eigenfaces.imaging.geometry import Frame, Pose, warp
 
 
@@ -67,7 +67,7 @@ def relight(view: Pixels, pose: Pose, rng: np.random.Generator) -> Pixels:
     if rng.random() < 0.5:
         x, y = rng.integers(1024 - max(height, width), size=2)
         level += rng.uniform(0.5, 4) * _grain()[y : y + height, x : x + width]
-    return _to_pixels(level)
+    return to_pixels(level)
 
 
 def pattern(rng: np.random.Generator, height: int, width: int) -> Pixels:
@@ -82,21 +82,17 @@ def pattern(rng: np.random.Generator, height: int, width: int) -> Pixels:
         elif kind in (1, 2):
             cx, cy = rng.normal(0, rng.choice((0.02, 0.4)), 2)
             radius = np.hypot((x - cx) / rng.uniform(0.2, 1), (y - cy) / rng.uniform(0.2, 1))
-            level += strength * np.exp(-np.minimum(radius, 1e3) ** rng.choice((2, 2, 4, 40)))
+            level += strength * np.exp(-(np.minimum(radius, 1e3) ** rng.choice((2, 2, 4, 40))))
         elif kind == 3:
             level += strength * np.sin(rng.uniform(2, 30) * rng.choice([along, y + 0 * x]))
         else:
-            grain = rng.normal(size=level.shape)
+            grain: Pixels = rng.normal(size=level.shape)
             if kind == 5:
                 grain = cv2.GaussianBlur(grain, (0, 0), width * rng.uniform(0.01, 0.15))
             level += strength * grain / (3 * grain.std())
     low, high = np.sort(rng.uniform(-30, 285, 2)) if rng.random() < 0.7 else (0, 255)
     spread = 0 if rng.random() < 0.03 else (high - low) / (np.ptp(level) + 1e-9)
-    return _to_pixels(low + (level - level.min()) * spread)
-
-
-def _to_pixels(level: Floats) -> Pixels:
-    return np.clip(level + 0.5, 0, 255).astype(np.uint8)
+    return to_pixels(low + (level - level.min()) * spread)
 
 
 @cache

@@ -25,14 +25,17 @@ def doubts(
     notes: list[tuple[str, ...]] = [()] * len(names)
 
     alone = one_to_one(unit_length(own - weights), weights, unit=True)
-    for index in np.flatnonzero(alone.distances[:, 0] > thresholds.known(alone, _LENIENT_RATE)):
+    far = alone.distances[:, 0] > thresholds.known(alone, _LENIENT_RATE)
+    for index in np.flatnonzero(far).tolist():
         if len(people[names[index]]) > 1:
             notes[index] += (f"unlike the other photos of {names[index]}",)
 
     nearest = recognizer.roster.search(weights, 2 + BYSTANDERS)
     if nearest.enrolled > 1 and nearest.affinity is not None:
         # Would the face be named as someone else, were its own person not enrolled?
-        is_own = np.array(recognizer.names, object)[nearest.people] == np.array(names, object)[:, None]
+        is_own = (
+            np.array(recognizer.names, object)[nearest.people] == np.array(names, object)[:, None]
+        )
         order = np.argsort(is_own, axis=1, kind="stable")[:, :-1]
         others = Nearest(
             np.take_along_axis(nearest.people, order, axis=1),
@@ -41,6 +44,6 @@ def doubts(
             nearest.affinity - np.vecdot(weights, unit_length(own)),
         )
         limits = thresholds.known(others, recognizer.false_accept_rate)
-        for index in np.flatnonzero(others.distances[:, 0] < limits):
+        for index in np.flatnonzero(others.distances[:, 0] < limits).tolist():
             notes[index] += (f"looks like {recognizer.names[others.people[index, 0]]}",)
     return notes

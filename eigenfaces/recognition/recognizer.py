@@ -48,7 +48,9 @@ class Verdicts(NamedTuple):
     known: Flags
 
 
-def judge(probes: Probes, roster: Roster, thresholds: Thresholds, rate: float, top: int) -> Verdicts:
+def judge(
+    probes: Probes, roster: Roster, thresholds: Thresholds, rate: float, top: int
+) -> Verdicts:
     """Search the roster for each probe, and apply both thresholds."""
     nearest = roster.search(probes.weights, top)
     limits = thresholds.known(nearest, rate)
@@ -74,7 +76,7 @@ class Recognizer:
     model: Model = field(repr=False)
     names: Sequence[str] = field(repr=False)
     roster: Roster = field(repr=False)
-    normalizer: Normalizer = Normalizer()
+    normalizer: Normalizer = field(default_factory=Normalizer)
     false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE
 
     def __post_init__(self) -> None:

@@ -53,7 +53,9 @@ class Roster:
 
     def __init__(self, method: Method, templates: Floats, owners: Integers) -> None:
         self.neighbors = Neighbors(templates, owners)
-        self._sum = np.ones(len(templates), templates.dtype) @ templates if method.gradients else None
+        self._sum = (
+            np.ones(len(templates), templates.dtype) @ templates if method.gradients else None
+        )
 
     @classmethod
     def of(cls, method: Method, weights: Floats, labels: Integers) -> "Roster":

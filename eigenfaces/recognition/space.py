@@ -125,6 +125,6 @@ def fit_space(samples: Samples, recipe: Recipe) -> FaceSpace:
     if recipe.method == PRETRAINED:
         # Thousands of people show how much of each direction is identity. Fade out those that
         # are mostly noise, and the widest (sex, age), which many strangers share.
-        directions *= separations**2 / (1 + separations) ** 3
+        directions *= separations**1.5 / (1 + separations) ** 2.2
     projection = directions[:, :_DIRECTIONS].T @ subspace.components
     return FaceSpace(subspace.leading(_SHOWN_EIGENFACES), method.gradients, projection)

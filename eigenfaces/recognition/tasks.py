@@ -11,7 +11,6 @@ from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.normalize import Normalizer, Subject
 from eigenfaces.imaging.parallel import map_each
 from eigenfaces.imaging.read import Source
-from eigenfaces.names import clean_name
 from eigenfaces.recognition.match import Verification
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, fingerprints, pretrained_model
@@ -19,6 +18,7 @@ from eigenfaces.recognition.recognizer import Recognizer, examine
 from eigenfaces.recognition.roster import Roster, one_to_one
 from eigenfaces.recognition.thresholds import check_rate
 from eigenfaces.recognition.training import train_model
+from eigenfaces.text import clean_name
 
 
 def train(

@@ -71,7 +71,9 @@ def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats)
     scores = np.sort(np.log(np.maximum(np.concatenate(shares), 0.01)))
     step = -(-len(scores) // _KEPT_SCORES)
     face_limit = float(np.quantile(residuals, 0.99)) * 1.05
-    return Thresholds(face_limit, scores[step // 2 :: step], strangers, trials[0].enrolled, stand_in)
+    return Thresholds(
+        face_limit, scores[step // 2 :: step], strangers, trials[0].enrolled, stand_in
+    )
 
 
 def _yardsticks(nearest: Nearest, stand_in: float) -> Floats:

@@ -25,9 +25,7 @@ _COPIES = 2
 _MOST_COPIED = 1000
 
 
-def train_model(
-    faces: Sequence[Face], labels: Integers, recipe: Recipe
-) -> tuple[Model, Floats]:
+def train_model(faces: Sequence[Face], labels: Integers, recipe: Recipe) -> tuple[Model, Floats]:
     """Fit and calibrate a method on faces whose people are numbered from 0.
 
     The faces are taken as they are if none has landmarks. Returns the model and their weights.
@@ -100,13 +98,15 @@ def describe_all(faces: Sequence[Face], description: str) -> Floats:
     return np.fromiter(track(rows, "Describing faces", len(faces)), kind, len(faces))
 
 
-def make_samples(faces: Sequence[Face], labels: Integers, recipe: Recipe, description: str) -> Samples:
+def make_samples(
+    faces: Sequence[Face], labels: Integers, recipe: Recipe, description: str
+) -> Samples:
     """The faces' vectors; for a discriminant, also how slightly shifted copies differ from them."""
     rows = describe_all(faces, description)
     if METHODS[recipe.method].shrinkage is None:
         return Samples(rows, labels)
     chosen = np.arange(0, len(faces), -(-len(faces) // _MOST_COPIED))
-    copies = [copy for index in chosen for copy in _shifted(faces[index])]
+    copies = [copy for index in chosen.tolist() for copy in _shifted(faces[index])]
     changed = np.repeat(chosen, _COPIES)
     return Samples(rows, labels, describe_all(copies, description) - rows[changed], changed)
 

@@ -33,7 +33,12 @@ def curves(results: Sequence[Result]) -> list[Curve]:
     """Those that this protocol has the scores for."""
     dot = "A dot marks the threshold that the product picks."
     wanted: list[tuple[object, str, str, Callable[[Sequence[Result]], Figure]]] = [
-        (results[0].cmc, "Cumulative match", "How often the right person is among the k nearest.", _cmc),
+        (
+            results[0].cmc,
+            "Cumulative match",
+            "How often the right person is among the k nearest.",
+            _cmc,
+        ),
         (
             results[0].rank1_by_components,
             "Accuracy against components",

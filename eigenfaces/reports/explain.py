@@ -11,7 +11,7 @@ from eigenfaces.files import PathLike
 from eigenfaces.imaging.features import PICTURE, pictures, pixel_rows
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import Model
-from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, as_picture, chart, sheet
+from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, as_picture, chart, dots, sheet
 from eigenfaces.reports.pages import write_page
 from eigenfaces.reports.study import Study
 
@@ -25,7 +25,9 @@ def write_explanation(study: Study, path: PathLike) -> dict[str, Figure]:
     subspace, shown = model.space.subspace, model.pictures.leading(_MOST_COMPONENTS)
     vector = model.vectors([study.face])[0]
     weights = subspace.project(vector)[:_MOST_COMPONENTS].astype(np.float64)
-    residuals = np.sqrt(np.maximum(np.sum((vector - subspace.mean) ** 2) - np.cumsum(weights**2), 0))
+    residuals = np.sqrt(
+        np.maximum(np.sum((vector - subspace.mean) ** 2) - np.cumsum(weights**2), 0)
+    )
     sizes = sorted({min(size, len(weights)) for size in (1, 3, 10, 30, len(weights))})
     rebuilt = [(f"k = {k}", as_picture(shown.reconstruct(weights[:k]))) for k in sizes]
     figures = {
@@ -43,7 +45,9 @@ def write_explanation(study: Study, path: PathLike) -> dict[str, Figure]:
         "height": PICTURE.height,
         "mean": shown.mean.astype(float).round(4).tolist(),
         "face": (pixel_rows(pictures([study.face]))[0]).astype(float).round(4).tolist(),
-        "components": b64encode(np.round(shown.components.T / scales).T.astype(np.int8).tobytes()).decode(),
+        "components": b64encode(
+            np.round(shown.components.T / scales).T.astype(np.int8).tobytes()
+        ).decode(),
         "scales": scales.tolist(),
         "weights": weights.tolist(),
         "residuals": residuals.tolist(),
@@ -83,15 +87,17 @@ def _scatter(study: Study, weights: Floats) -> Figure:
     names = np.array(study.names, object)
     colored = list(dict.fromkeys(study.names))[:_COLORED_PEOPLE]
     rest = np.array([name not in colored for name in study.names])
-    handles = [axes.scatter(*points[:-1][names == name].T, s=28, zorder=3) for name in colored]
+    handles = [dots(axes, points[:-1][names == name], s=28, zorder=3) for name in colored]
     labels = [_short(name) for name in colored]
     if rest.any():
-        handles.append(axes.scatter(*points[:-1][rest].T, s=10, color="#c8c8c8"))
+        handles.append(dots(axes, points[:-1][rest], s=10, color="#c8c8c8"))
         labels.append("others")
     if study.probed:
-        handles.append(axes.scatter(*points[-1], s=170, marker="*", color="black", zorder=4))
+        handles.append(dots(axes, points[-1:], s=170, marker="*", color="black", zorder=4))
         labels.append("probe")
-    legend = figure.legend(handles, [""] * len(labels), loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    legend = figure.legend(
+        handles, [""] * len(labels), loc="outside lower center", ncols=3, frameon=False, fontsize=9
+    )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, parse_math=False)
     return figure
@@ -102,7 +108,10 @@ def _nearest(match: Match, face_limit: float) -> Figure:
     assert match.threshold is not None
     assert match.face_distance is not None
     distances = [candidate.distance for candidate in match.candidates]
-    right, top = 1.12 * max(*distances, match.threshold), 1.35 * max(face_limit, match.face_distance)
+    right, top = (
+        1.12 * max(*distances, match.threshold),
+        1.35 * max(face_limit, match.face_distance),
+    )
     axes.grid(False)
     for text, color, x, width, y, height in (
         ("known", GREEN, 0, match.threshold, 0, face_limit),

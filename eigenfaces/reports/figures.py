@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -30,6 +31,11 @@ def style(axes: Axes) -> Axes:
     axes.grid(color="#e8e8e8")
     axes.set_axisbelow(True)
     return axes
+
+
+def dots(axes: Axes, points: Floats, **look: Any) -> Artist:
+    """Scatter (N, 2) points."""
+    return axes.scatter(points[:, 0], points[:, 1], **look)
 
 
 def show(axes: Axes, picture: Pixels, title: str) -> None:

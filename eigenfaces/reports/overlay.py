@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from eigenfaces.arrays import Pixels
+from eigenfaces.arrays import Pixels, to_pixels
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.features import pictures, pixel_rows
 from eigenfaces.recognition.model import Model
@@ -53,7 +53,7 @@ def _panel(model: Model, face: Face, size: int) -> Pixels:
         (f"{len(model.pictures.components)} eigenfaces", rebuilt),
     ):
         large = cv2.resize(picture, None, None, size / 5, size / 5, cv2.INTER_CUBIC)
-        half = cv2.cvtColor(np.clip(255 * large, 0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+        half = cv2.cvtColor(to_pixels(255 * large), cv2.COLOR_GRAY2RGB)
         paste(half, label(title, size - 1), 0, len(half))
         halves.append(half)
     return np.hstack(halves)

@@ -11,6 +11,7 @@ from eigenfaces import __version__
 from eigenfaces.arrays import Pixels
 from eigenfaces.files import PathLike, replacing
 from eigenfaces.reports.figures import render
+from eigenfaces.text import counted
 
 
 def write_page(template: str, path: PathLike, **values: object) -> None:
@@ -23,7 +24,7 @@ def write_page(template: str, path: PathLike, **values: object) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {"svg": _figure_address, "jpeg": _picture_address}
-    page = environment.get_template(template).render(version=__version__, **values)
+    page = environment.get_template(template).render(version=__version__, counted=counted, **values)
     with replacing(path, private=True) as draft:
         draft.write_text(page, "utf-8", "replace")
 

@@ -19,7 +19,8 @@ def poster(
 ) -> Figure:
     """A model's mean face and eigenfaces, then each probe above what was made of it."""
     figure = Figure(figsize=(1.3 * len(answers), 5.9), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=(1, 2))
+    grid = figure.add_gridspec(2, 1, height_ratios=(1, 2))
+    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     top.suptitle("The textbook method's mean face and eigenfaces", fontweight="bold")
     for place, (title, picture) in enumerate(basis_pictures(model, len(answers) - 1), 1):
         show(top.add_subplot(1, len(answers), place), picture, title)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from eigenfaces.arrays import Floats, Pixels
+from eigenfaces.arrays import Floats, Pixels, to_pixels
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.features import VIEWS, pictures, pixel_rows
@@ -61,7 +61,9 @@ class Study:
     @property
     def face_limit(self) -> float:
         """The threshold on the distance from face space."""
-        return shipped_finder().test.limit if self.model.aligned else self.model.thresholds.face_limit
+        return (
+            shipped_finder().test.limit if self.model.aligned else self.model.thresholds.face_limit
+        )
 
 
 def study_gallery(
@@ -119,7 +121,7 @@ def _steps(model: Model, face: Face, image: Source | None) -> list[tuple[str, st
         steps.append(("Crop", "A ready crop is taken as it is.", face.crop))
     if not VIEWS[model.description]:
         small = pictures([face])
-        stretched = np.round(255 * as_picture(pixel_rows(small))).astype(np.uint8)
+        stretched = to_pixels(255 * as_picture(pixel_rows(small)))
         steps.append(("One size", "Every face becomes 46×56 pixels.", small[0]))
         steps.append(("Contrast", "The darkest pixel becomes 0, the brightest 1.", stretched))
     for number, view in enumerate(VIEWS[model.description], 1):
@@ -134,4 +136,4 @@ def _in_color(maps: Floats) -> Pixels:
     """Each of the eight directions in its own hue."""
     turns = np.arange(8) * np.pi / 4 - np.arange(3)[:, None] * 2 * np.pi / 3
     mixed = np.tensordot(maps[:8], 0.5 + 0.5 * np.cos(turns), (0, 1))
-    return np.clip(mixed * 420, 0, 255).astype(np.uint8)
+    return to_pixels(mixed * 420)

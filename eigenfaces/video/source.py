@@ -9,6 +9,7 @@ from threading import Event, Thread
 from typing import Any, Self
 
 import cv2
+import numpy as np
 
 from eigenfaces.arrays import Pixels
 from eigenfaces.errors import VideoError
@@ -35,7 +36,9 @@ class Video:
         self.name, self.live = name, live
         fps = capture.get(cv2.CAP_PROP_FPS)
         self.fps: float = fps if 0 < fps <= 240 else _USUAL_FPS
-        self.length: int | None = None if live else int(max(capture.get(cv2.CAP_PROP_FRAME_COUNT), 0))
+        self.length: int | None = (
+            None if live else int(max(capture.get(cv2.CAP_PROP_FRAME_COUNT), 0))
+        )
         self._capture, self._patience = capture, patience
         self._frames: Queue[Pixels] = Queue(1 if live else 4)
         self._closed, self._problem = Event(), ""
@@ -106,7 +109,7 @@ class Video:
         with suppress(cv2.error):
             ok, frame = self._capture.read()
             if ok:
-                return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
+                return np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB))
         return None
 
 

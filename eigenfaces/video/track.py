@@ -58,7 +58,7 @@ class Track:
         self._weights += weights
         frames = self._votes.total() + 1
         mean = unit_length(self._weights) if recognizer.model.space.unit else self._weights / frames
-        probes = Probes(np.float32([weights, mean]), [face.face_distance] * 2, [True] * 2)
+        probes = Probes(np.array([weights, mean], np.float32), [face.face_distance] * 2, [True] * 2)
         now, overall = recognizer.decide([face, face], probes, top=DEFAULT_TOP)
         self._votes[now.name] += 1
         earned = frames >= _FRAMES_TO_NAME and 2 * self._votes[overall.name] > frames

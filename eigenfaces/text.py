@@ -1,4 +1,4 @@
-"""People's names: any printable text, compared in composed form."""
+"""People's names, and other text that is shown to people."""
 
 import re
 import unicodedata
@@ -19,3 +19,8 @@ def clean_name(name: object) -> str:
             f"{text[:40]!r} cannot be a name: use 1 to {MAX_NAME_LENGTH} printable characters"
         )
     return text
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """``1 face``, ``2 faces``."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,127 @@
+"""Real faces for every test: ORL from the `demo` extra, and two public-domain portraits.
+
+EIGENFACES_DATA names the folder of large data sets. Where it is set, a test that lacks its data,
+its browser or its display fails; where it is not, such a test is skipped and listed.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from matplotlib import cbook
+from PIL import Image
+from skimage import data as sample
+
+import eigenfaces as ef
+from eigenfaces.evaluation.orl import load_orl
+
+ROOT = Path(__file__).parents[1]
+PROGRAM = [sys.executable, "-m", "eigenfaces"]
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+def need(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("EIGENFACES_DATA") else pytest.skip)(f"needs {what}")
+    return found
+
+
+def need_program(*names):
+    return need(next(filter(None, map(shutil.which, names)), None), names[0])
+
+
+def run(*arguments, status=0, **options):
+    """Run the real command line, and check its exit status."""
+    done = subprocess.run(
+        [*PROGRAM, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def records(*arguments, **options):
+    lines = run(*arguments, "--format", "jsonl", **options).stdout.splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def save(image, path, *arguments, **options):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(image).save(path, *arguments, **options)
+    return str(path)
+
+
+def scene(*faces, size=(300, 640), step=150):
+    """Faces side by side on a plain ground."""
+    canvas = np.full(size, 45, np.uint8)
+    for place, face in enumerate(faces):
+        canvas[20 : 20 + face.shape[0], 20 + step * place :][:, : face.shape[1]] = face
+    return canvas
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EIGENFACES_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("EIGENFACES_GALLERY", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(need(os.environ.get("EIGENFACES_DATA"), "EIGENFACES_DATA"))
+    assert folder.is_absolute(), "EIGENFACES_DATA must be an absolute path"
+    assert folder.is_dir(), f"{folder} is missing"
+    return folder
+
+
+@pytest.fixture(scope="session")
+def orl_set(_private_cache):
+    return load_orl()
+
+
+@pytest.fixture(scope="session")
+def orl(orl_set):
+    """orl[person, photo] is an image."""
+    return np.array(orl_set.sources).reshape(40, 10, 112, 92)
+
+
+@pytest.fixture(scope="session")
+def orl_folder(orl, tmp_path_factory):
+    """Twelve people's photos, as s1/1.png and so on."""
+    folder = tmp_path_factory.mktemp("orl")
+    for person, photo in np.ndindex(12, 10):
+        save(orl[person, photo], folder / f"s{person + 1}" / f"{photo + 1}.png")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def astronaut():
+    return sample.astronaut()
+
+
+@pytest.fixture(scope="session")
+def admiral():
+    with cbook.get_sample_data("grace_hopper.jpg") as file:
+        return np.asarray(Image.open(file))
+
+
+@pytest.fixture
+def gallery(orl):
+    """gallery.db, with five photos each of s1 to s5."""
+    with ef.Gallery("gallery.db") as made:
+        made.enroll_people({f"s{n + 1}": orl[n, :5] for n in range(5)})
+        yield made

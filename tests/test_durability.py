@@ -1,0 +1,132 @@
+"""Kills, a full disk, and many processes at once."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import run, save
+
+import eigenfaces as ef
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and resource limits")
+
+# Each line on stdin forks a worker, which makes changes without end, and kills it after that many
+# seconds. The worker says what it begins, and "ok" when the call has returned.
+KILLER = """
+import os, random, signal, sys, time
+import cv2, numpy as np
+import eigenfaces as ef
+cv2.setNumThreads(0)
+orl = np.load("orl.npy")
+ef.Gallery().train("eigen").save("model.npz")
+ef.Gallery().enroll("warm", orl[0, :3]); ef.Gallery().remove("warm")
+def say(text): os.write(1, f"{text}\\n".encode())
+for number, line in enumerate(sys.stdin):
+    if not (worker := os.fork()):
+        random.seed(number)
+        gallery = ef.Gallery()
+        for step in range(10**6):
+            guests = [p.name for p in gallery.people() if p.name.startswith("guest")]
+            action = random.choice(["enroll", "enroll", "remove", "train"]) if guests else "enroll"
+            if action == "train":
+                say(f"train {(method := random.choice(['eigen', 'fisher']))}")
+                gallery.train(method).save("model.npz")
+            elif action == "remove" or len(guests) > 3:
+                say(f"remove {guests[0]}")
+                gallery.remove(guests[0])
+            else:
+                say(f"enroll guest-{number}-{step}")
+                gallery.enroll(f"guest-{number}-{step}", orl[random.randrange(5, 40), :3])
+            say("ok")
+    time.sleep(float(line))
+    os.kill(worker, signal.SIGKILL)
+    os.waitpid(worker, 0)
+    say("killed")
+"""
+
+WRITER = """
+import sys
+import numpy as np
+import eigenfaces as ef
+orl, me = np.load("orl.npy"), int(sys.argv[1])
+for step in range(6):
+    gallery = ef.Gallery()
+    gallery.enroll(f"p{me}", orl[me, step])
+    gallery.enroll(f"guest{me}", orl[20 + me, :2])
+    assert {p.faces for p in gallery.people() if p.name.startswith("guest")} == {2}
+    assert gallery.identify(orl[me, step])[0].candidates[0].name == f"p{me}"
+    gallery.remove(f"guest{me}")
+"""
+
+
+def state():
+    gallery = ef.Gallery()
+    people = {person.name: person.faces for person in gallery.people()}
+    with closing(sqlite3.connect("gallery.db")) as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
+    return people, gallery.method
+
+
+def after(before, action, what):
+    people, method = before
+    if action == "train":
+        return people, what
+    others = {name: faces for name, faces in people.items() if name != what}
+    return others | ({what: 3} if action == "enroll" else {}), method
+
+
+@posix
+def test_200_kills_lose_nothing_and_leave_no_half_change(gallery, orl):
+    np.save("orl.npy", orl)
+    expected, interrupted = (state()[0], "eigen"), []
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen([sys.executable, "-c", KILLER], env=environment, **pipes) as killer:
+        for delay in np.random.default_rng(0).uniform(0.005, 0.25, 200):
+            print(delay, file=killer.stdin)
+            begun = None
+            while (line := killer.stdout.readline().split()) != ["killed"]:
+                assert line, "the killer itself died"
+                expected, begun = (
+                    (after(expected, *begun), None) if line == ["ok"] else (expected, line)
+                )
+            found = state()
+            assert found in (expected, begun and after(expected, *begun))
+            assert ef.Model.load("model.npz").method in ("eigen", "fisher")
+            expected = found
+            interrupted += begun[:1] if begun else []
+    assert set(interrupted) == {"enroll", "remove", "train"}
+    assert ef.Gallery().identify(orl[1, 0])[0].name == "s2"
+
+
+@posix
+def test_a_full_disk_loses_nothing(gallery, orl, orl_folder):
+    import resource
+
+    def room(size):
+        return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+
+    gallery.train("eigen").save("model.npz")
+    before, model = state(), Path("model.npz").read_bytes()
+    for size in (0, 40_000, gallery.path.stat().st_size):
+        done = run("enroll", "--people", orl_folder, status=1, **room(size))
+        assert "nothing was changed" in done.stderr
+        assert state() == before
+    run("remove", "s1", "--yes", status=1, **room(40_000))
+    run("train", orl_folder, "--method", "eigen", "--output", "model.npz", status=1, **room(40_000))
+    assert (state(), Path("model.npz").read_bytes()) == (before, model)
+    assert sorted(path.name for path in Path().iterdir()) == ["gallery.db", "model.npz"]
+    assert "s2" in run("identify", save(orl[1, 0], "a.png"), **room(0)).stdout
+
+
+def test_8_processes_at_once(orl):
+    np.save("orl.npy", orl)
+    workers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n)]) for n in range(8)]
+    assert [worker.wait() for worker in workers] == [0] * 8
+    assert state()[0] == {f"p{n}": 6 for n in range(8)}
