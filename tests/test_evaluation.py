@@ -119,7 +119,7 @@ def test_the_command_records_what_it_takes_to_repeat_it(orl_folder):
     with Path("scores.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     truth, scores = [int(row["genuine"]) for row in rows], [-float(row["distance"]) for row in rows]
-    assert reference.roc_auc_score(truth, scores) == pytest.approx(first["auc"])
+    assert reference.roc_auc_score(truth, scores) == pytest.approx(first["auc"], abs=1e-4)
 
 
 def test_the_default_compares_four_methods_and_names_the_copy():

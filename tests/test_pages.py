@@ -75,7 +75,7 @@ def test_the_report(browser, orl):
     run("evaluate", "set", "--protocol", "first:3", "--report", "report.html")
     with on_a_phone(browser, "report.html") as page:
         assert page.locator("#comparison tbody tr").count() == 4
-        assert page.locator(".mistake").count() == 16
+        assert page.locator("details").last.locator(".mistake").count() == 4
         assert page.locator(".mistake").first.locator("img").count() == 3
         assert "was <b>Ann" in page.inner_text("body")
 

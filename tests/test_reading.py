@@ -60,7 +60,7 @@ def test_every_orientation(photo, orientation, ending):
 @pytest.mark.parametrize("name", ["wrong.png", "subject01.sad", "bare", "Zoë, Дмитрий 李.JPG"])
 def test_any_format_under_any_name(photo, mode, kind, name):
     pillow_heif.register_heif_opener()
-    photo.convert(mode).save(name, kind)
+    photo.convert(mode, palette=Image.Palette.ADAPTIVE).save(name, kind)
     assert error_of(name, photo) < 5
     assert [Path(file).name for file in expand(".")] == [name]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenfaces.arrays import Flags, Floats, Integers
+from eigenfaces.arrays import Flags, Integers
 from eigenfaces.errors import TooFewFacesError
 from eigenfaces.evaluation.dataset import Subjects
 from eigenfaces.imaging.features import pictures
@@ -26,18 +26,11 @@ _COMPACT_UP_TO = 1500
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Every image of a data set under one fitted model. Rows with no face hold zeros."""
+    """Every image of a data set under one fitted model. With no face, it is infinitely far."""
 
-    weights: Floats
-    face_distances: Floats
-    is_face: Flags
+    probes: Probes
     thresholds: Thresholds
     description: str
-
-    def probes(self, images: Integers) -> Probes:
-        """These images as the recognizer takes them."""
-        distances, is_face = self.face_distances[images].tolist(), self.is_face[images].tolist()
-        return Probes(self.weights[images], distances, is_face)
 
 
 class Bench:
@@ -51,6 +44,8 @@ class Bench:
         self.labels = labels
         self._recipe, self._model = recipe, model
         self._faces = [face for face in subjects.faces if face is not None]
+        if not self._faces:
+            raise TooFewFacesError("no face was found in any image: try --cropped")
         self._places = np.cumsum(self.found) - 1
         self._aligned = any(face.landmarks is not None for face in self._faces)
         self._described: dict[str, Samples] = {}
@@ -72,13 +67,15 @@ class Bench:
             thresholds = calibrate(samples.take(spare), self._recipe)
             self._calibrated = (spare.tobytes(), description), thresholds
         thresholds = self._calibrated[1]
-        weights, distances = fit_space(samples.take(rows), self._recipe).decompose(samples.rows)
+        space = fit_space(samples.take(rows), self._recipe)
+        weights, distances, novelties = space.decompose(samples.rows)
         if self._aligned:
             distances = np.array([face.face_distance for face in self._faces])
             is_face = np.ones(len(distances), bool)
         else:
             is_face = np.where(distances <= thresholds.face_limit, *self._crop_verdicts)
-        return self._spread(weights, distances, is_face, thresholds, description)
+        probes = Probes(weights, novelties, distances, is_face)
+        return Projection(self._spread(probes), thresholds, description)
 
     def _samples(self, description: str) -> Samples:
         if description not in self._described:
@@ -104,21 +101,13 @@ class Bench:
     def _ready(self) -> Projection:
         model = self._model
         assert model is not None
-        if not self._faces:
-            raise TooFewFacesError("no face was found in any image: try --cropped")
         parts = list(map_batches(lambda some: [examine(model, some)], self._faces, 32))
-        weights, distances, is_face = map(np.concatenate, zip(*parts, strict=True))
-        return self._spread(weights, distances, is_face, model.thresholds, model.description)
+        probes = Probes._make(map(np.concatenate, zip(*parts, strict=True)))
+        return Projection(self._spread(probes), model.thresholds, model.description)
 
-    def _spread(
-        self, weights: Floats, distances: Floats, is_face: Flags, limits: Thresholds, kind: str
-    ) -> Projection:
+    def _spread(self, probes: Probes) -> Probes:
         """One row for each face becomes one for each image."""
-        found, places = self.found, self._places
-        return Projection(
-            weights[places] * found[:, None],
-            np.where(found, distances[places], np.inf),
-            is_face[places] & found,
-            limits,
-            kind,
-        )
+        spread = probes.take(self._places)
+        spread.face_distances[~self.found] = np.inf
+        spread.is_face[~self.found] = False
+        return spread

@@ -22,7 +22,10 @@ from eigenfaces.recognition.space import unit_length
 _OUTCOME = np.dtype(
     [
         *[(name, np.int32) for name in ("split", "probe", "nearest_image", "own_image")],
-        *[(name, np.float64) for name in ("rank", "own", "nearest", "threshold", "face_distance")],
+        *[
+            (name, np.float64)
+            for name in ("rank", "own", "nearest", "threshold", "face_distance", "novelty")
+        ],
         *[(name, np.bool) for name in ("member", "thing", "is_face", "named")],
     ]
 )
@@ -55,7 +58,7 @@ class Identification:
             if not len(gallery):
                 raise TooFewFacesError("no face was found in the photos to enroll: try --cropped")
             enrolled, labels = np.unique(bench.labels[gallery], return_inverse=True)
-            roster = Roster.of(bench.method, projection.weights[gallery], labels)
+            roster = Roster.of(bench.method, projection.probes.weights[gallery], labels)
             probes = split.probes if number else np.concatenate([split.probes, things])
             for start in range(0, len(probes), _PROBES_AT_ONCE):
                 some = probes[start : start + _PROBES_AT_ONCE]
@@ -67,7 +70,7 @@ class Identification:
         result = replace(
             result,
             splits=len(splits),
-            components=projection.weights.shape[1],
+            components=projection.probes.weights.shape[1],
             description=projection.description,
         )
         return self._measure(result, people, len(enrolled))
@@ -83,8 +86,9 @@ class Identification:
         impostors_per_probe: int,
     ) -> np.ndarray:
         labels, found = self._bench.labels, self._bench.found[probes]
-        verdicts = judge(projection.probes(probes), roster, projection.thresholds, self._rate, 1)
-        distances = roster.neighbors.distances(projection.weights[probes])
+        seen = projection.probes.take(probes)
+        verdicts = judge(seen, roster, projection.thresholds, self._rate, 1)
+        distances = roster.neighbors.distances(seen.weights)
         distances[~found] = np.inf
         own = labels[probes, None] == enrolled
         ranked = own.any(axis=1) & found
@@ -97,9 +101,9 @@ class Identification:
         rows["nearest"] = distances.min(axis=1)
         rows["nearest_image"] = np.where(found, first_image[verdicts.nearest.people[:, 0]], -1)
         rows["own_image"] = np.where(own.any(axis=1), first_image[own.argmax(axis=1)], -1)
-        rows["threshold"] = verdicts.thresholds * projection.is_face[probes]
-        rows["face_distance"] = projection.face_distances[probes]
-        rows["is_face"], rows["named"] = projection.is_face[probes], verdicts.known
+        rows["threshold"] = verdicts.thresholds * seen.is_face
+        rows["face_distance"], rows["novelty"] = seen.face_distances, seen.novelties
+        rows["is_face"], rows["named"] = seen.is_face, verdicts.known
 
         others = ~own & ~rows["thing"][:, None]
         self._impostors_accepted += int((others & (distances < rows["threshold"][:, None])).sum())
@@ -116,11 +120,11 @@ class Identification:
         self, split: Split, gallery: Integers, labels: Integers, projection: Projection
     ) -> int:
         """Note rank-1 hits with only the leading weights; return the number of probes."""
-        bench, full = self._bench, projection.weights.shape[1]
+        bench, full = self._bench, projection.probes.weights.shape[1]
         probes = split.probes[np.isin(bench.labels[split.probes], bench.labels[split.gallery])]
         probes = probes[:: -(-len(probes) // _CURVE_PROBES) or 1]
         for size in [*(size for size in _CURVE_SIZES if size < full), full]:
-            weights = projection.weights[:, :size]
+            weights = projection.probes.weights[:, :size]
             weights = unit_length(weights) if bench.method.gradients else weights
             roster = Roster.of(bench.method, weights[gallery], labels)
             nearest = roster.neighbors.nearest(weights[probes], 1)[0][:, 0]
@@ -195,9 +199,8 @@ def _spread(right: Flags, splits: Integers) -> float | None:
 
 def _strain(rows: np.ndarray) -> Floats:
     """The nearest distance in units of the probe's threshold: under 1, the product names it."""
-    strain = np.full(len(rows), np.inf)
-    np.divide(rows["nearest"], rows["threshold"], out=strain, where=rows["threshold"] > 0)
-    return strain
+    far, limit = (np.hypot(rows[name], rows["novelty"]) for name in ("nearest", "threshold"))
+    return np.where(rows["is_face"], far / np.maximum(limit, 1e-12), np.inf)
 
 
 def _mistakes(wrong: np.ndarray) -> list[Mistake]:

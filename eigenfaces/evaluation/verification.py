@@ -23,9 +23,10 @@ def compare_pairs(
     projection: Projection, pairs: Integers, unit: bool, rate: float
 ) -> tuple[Floats, Floats]:
     """Each pair's distance (infinite if a face is missing), and the threshold `verify` uses."""
-    nearest = one_to_one(*projection.weights[pairs.T], unit=unit)
-    found = np.isfinite(projection.face_distances[pairs]).all(axis=1)
-    limits = projection.thresholds.known(nearest, rate) * projection.is_face[pairs].all(axis=1)
+    first, second = (projection.probes.take(side) for side in pairs.T)
+    nearest = one_to_one(first.weights, second.weights, second.novelties, unit=unit)
+    found = np.isfinite(first.face_distances + second.face_distances)
+    limits = projection.thresholds.known(nearest, rate) * (first.is_face & second.is_face)
     return np.where(found, nearest.distances[:, 0], np.inf), limits
 
 
@@ -66,10 +67,10 @@ def run_pairs(
         auc=roc and roc.area,
         true_accept_rate=float(accepted[same].mean()) if both else None,
         false_accept_rate=float(accepted[~same].mean()) if both else None,
-        faces_accepted=float(projection.is_face[np.unique(pairs)].mean()),
+        faces_accepted=float(projection.probes.is_face[np.unique(pairs)].mean()),
         splits=len(folds),
         probes=len(pairs),
-        components=projection.weights.shape[1],
+        components=projection.probes.weights.shape[1],
         description=projection.description,
         roc=roc,
         mistakes=[Mistake(a, b, None, True, 1) for a, b in pairs[accepted & ~same].tolist()],

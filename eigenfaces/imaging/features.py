@@ -32,6 +32,8 @@ class View:
         See `orientation_maps` and `log_level`.
     bent : bool
         Whether each landmark is pulled to its usual place, which undoes some of a head's turn.
+    weight : float
+        The length of its part of the vector. Hair counts for less: it changes, and is shared.
     """
 
     frame: Frame
@@ -40,6 +42,7 @@ class View:
     floor: float
     band: float = 0
     bent: bool = False
+    weight: float = 1
 
     def cut(self, face: Face) -> Pixels:
         """The part of the face that this view looks at."""
@@ -59,7 +62,7 @@ class View:
 
     def vector(self, face: Face, left: float) -> Floats:
         """The maps pooled, rooted and folded, with this share from the left half."""
-        return fold(unit_root(pool(self.maps(face), *self.grid)), left).ravel()
+        return self.weight * fold(unit_root(pool(self.maps(face), *self.grid)), left).ravel()
 
     @cached_property
     def _bending(self) -> tuple[Floats, Floats]:
@@ -73,16 +76,19 @@ class View:
 
 _NO_MAP: Any = None
 _INNER = View(Frame(76, 92, Pose(37.5 + 45.5j, 40)), (15, 12), reach=4.8, floor=0.02, bent=True)
-_DETAIL = View(Frame(58, 67, Pose(28.5 + 33j, 28)), (16, 14), reach=2, floor=1e-3, band=0.6)
-_SHAPE = View(Frame(30, 36, Pose(14.5 + 19j, 11)), (12, 10), reach=2, floor=0.02)
-_HEAD = View(Frame(50, 59, Pose(24.5 + 32.2j, 16)), (12, 10), reach=2, floor=0.01)
+_DETAIL = View(
+    Frame(58, 67, Pose(28.5 + 33j, 28)), (16, 14), reach=2, floor=1e-3, band=0.6, weight=1.2
+)
+_SHAPE = View(Frame(30, 36, Pose(14.5 + 19j, 11)), (12, 10), reach=2, floor=0.02, weight=0.6)
+_HEAD = View(Frame(50, 59, Pose(24.5 + 32.2j, 16)), (12, 10), reach=2, floor=0.01, weight=0.4)
 _FINE = View(Frame(84, 96, CROP.pose), (48, 42), reach=2, floor=1e-4, band=0.6)
 _COARSE = View(Frame(42, 48, CROP.pose), (10, 10), reach=8, floor=0.02)
 
 PIXELS = "pixels"
+ALIGNED = "aligned gradients"
 VIEWS: dict[str, tuple[View, ...]] = {
     PIXELS: (),
-    "aligned gradients": (_INNER, _DETAIL, _SHAPE, _HEAD),
+    ALIGNED: (_INNER, _DETAIL, _SHAPE, _HEAD),
     "fine gradients": (_FINE,),
     "coarse gradients": (_COARSE,),
     "mixed gradients": (_FINE, _COARSE),

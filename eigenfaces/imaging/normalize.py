@@ -141,14 +141,16 @@ class Normalizer:
         return self.min_face or max(_USUAL_MIN_FACE, short / 25, least)
 
 
-def judge_crops(faces: Sequence[Face], small: Pixels, near: Flags | bool = True) -> list[bool]:
+def judge_crops(faces: Sequence[Face], small: Pixels, near: Flags | bool = True) -> Flags:
     """The face test for crops taken as they are, given their `pictures`.
 
     A blob can lie `near` a small face space, and a face in a new light far from it. So a crop
     that is not both near and plainly a face is aligned and put to the finder's test.
     """
-    sure = near & (shipped_finder().crop_test.score(thumbnails(small)) > 0)
-    return [ok or face.aligned().is_face for face, ok in zip(faces, sure.tolist(), strict=True)]
+    verdicts = near & (shipped_finder().crop_test.score(thumbnails(small)) > 0)
+    for index in np.flatnonzero(~verdicts).tolist():
+        verdicts[index] = faces[index].aligned().is_face
+    return verdicts
 
 
 def cut_face(photo: Photo, found: Finding) -> Face:

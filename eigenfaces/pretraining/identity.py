@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenfaces.arrays import Integers
 from eigenfaces.imaging.face import Face
+from eigenfaces.imaging.features import ALIGNED
 from eigenfaces.imaging.finder import Finder
 from eigenfaces.imaging.geometry import Pose
 from eigenfaces.imaging.parallel import map_each
@@ -19,8 +20,6 @@ from eigenfaces.recognition.space import Samples, fit_space
 from eigenfaces.recognition.tasks import number_people
 from eigenfaces.recognition.thresholds import Thresholds, fit_thresholds
 from eigenfaces.recognition.training import describe_all, fit_likeness
-
-DESCRIPTION = "aligned gradients"
 
 _MOST_PHOTOS = 60
 _CLEAR_LOOK = 4
@@ -61,11 +60,11 @@ def describe_corpus(corpus: Corpus, finder: Finder, rng: np.random.Generator) ->
 
     cuts = list(map_each(cut_all, zip(kept.tolist(), rng.spawn(len(kept)), strict=True)))
     faces = [each[0] for each in cuts]
-    rows = describe_all(faces, DESCRIPTION)
+    rows = describe_all(faces, ALIGNED)
     changed = np.repeat(np.arange(len(kept)), 2)
-    changes = describe_all([copy for each in cuts for copy in each[1:]], DESCRIPTION)
+    changes = describe_all([copy for each in cuts for copy in each[1:]], ALIGNED)
     changes -= rows[changed]
-    return Described(kept, faces, Samples(rows, labels[kept], changes, changed))
+    return Described(kept, faces, Samples(rows, labels[kept], ALIGNED, changes, changed))
 
 
 def train_pretrained(corpus: Corpus, finder: Finder, rng: np.random.Generator) -> Model:
@@ -76,7 +75,7 @@ def train_pretrained(corpus: Corpus, finder: Finder, rng: np.random.Generator) -
     photos = [digest_of(portrait.image) for portrait in corpus.portraits]
     return Model(
         PRETRAINED,
-        DESCRIPTION,
+        ALIGNED,
         True,
         space,
         calibrate_clear(samples, rng),
@@ -98,11 +97,13 @@ def calibrate_clear(samples: Samples, rng: np.random.Generator) -> Thresholds:
         held_out = samples.labels % _FOLDS == fold
         space = fit_space(samples.take(np.flatnonzero(~held_out)), Recipe(PRETRAINED))
         unseen = samples.take(np.flatnonzero(held_out & often))
-        weights, distances = space.decompose(unseen.rows)
+        weights, distances, _ = space.decompose(unseen.rows)
         people = make_templates(method, weights, unseen.labels)[0]
         for _ in range(_GALLERIES):
             members, rest = np.split(rng.permutation(people), [1 + BYSTANDERS])
-            trials.append(Roster(method, members, np.arange(len(members))).search(rest))
+            trials.append(
+                Roster(method, members, np.arange(len(members))).search(rest, np.zeros(len(rest)))
+            )
         residuals.append(distances)
         strangers += len(people)
     return fit_thresholds(trials, strangers, np.concatenate(residuals))

@@ -35,8 +35,8 @@ def calibrate(samples: Samples, recipe: Recipe) -> Thresholds:
                 "add different photos of each person"
             ) from error
         roster = Roster.of(METHODS[recipe.method], space.weights(rest.rows), rest.labels)
-        weights, distances = space.decompose(samples.rows[held_out])
-        trials.append(roster.search(weights))
+        weights, distances, novelties = space.decompose(samples.rows[held_out])
+        trials.append(roster.search(weights, novelties))
         residuals.append(distances)
         strangers += len(range(fold, people, folds))
         if sum(map(len, residuals)) >= _ENOUGH_FACES and strangers >= 100:

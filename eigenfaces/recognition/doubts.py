@@ -15,7 +15,7 @@ _LENIENT_RATE = 0.3
 def doubts(
     recognizer: Recognizer, weights: Floats, names: Sequence[str], people: Mapping[str, Floats]
 ) -> list[tuple[str, ...]]:
-    """Warnings for each of some enrolled faces, under a model with unit-length weights.
+    """Warnings for each of some enrolled faces, under the shipped model.
 
     `people` holds all the weights of each named person, these faces' among them.
     """
@@ -24,13 +24,14 @@ def doubts(
     own = np.array([sums[name] for name in names])
     notes: list[tuple[str, ...]] = [()] * len(names)
 
-    alone = one_to_one(unit_length(own - weights), weights, unit=True)
+    novelties = np.zeros(len(weights))
+    alone = one_to_one(unit_length(own - weights), weights, novelties, unit=True)
     far = alone.distances[:, 0] > thresholds.known(alone, _LENIENT_RATE)
     for index in np.flatnonzero(far).tolist():
         if len(people[names[index]]) > 1:
             notes[index] += (f"unlike the other photos of {names[index]}",)
 
-    nearest = recognizer.roster.search(weights, 2 + BYSTANDERS)
+    nearest = recognizer.roster.search(weights, novelties, 2 + BYSTANDERS)
     if nearest.enrolled > 1 and nearest.affinity is not None:
         # Would the face be named as someone else, were its own person not enrolled?
         is_own = (

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from eigenfaces.arrays import Flags, Floats
+import numpy as np
+
+from eigenfaces.arrays import Flags, Floats, Integers
 from eigenfaces.errors import ImageError, InvalidValueError
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.features import PIXELS, describe, pictures, pixel_rows
@@ -20,24 +22,30 @@ from eigenfaces.recognition.thresholds import Thresholds, check_rate
 
 
 class Probes(NamedTuple):
-    """Faces as a model sees them: weights, distances from face space, and the face test."""
+    """Faces as a model sees them: (N, K) weights, and three (N,) arrays."""
 
     weights: Floats
-    face_distances: list[float]
-    is_face: list[bool]
+    novelties: Floats
+    face_distances: Floats
+    is_face: Flags
+
+    def take(self, chosen: Integers | list[int]) -> "Probes":
+        """Only these faces."""
+        return Probes._make(part[chosen] for part in self)
 
 
 def examine(model: Model, faces: Sequence[Face]) -> Probes:
     """Project faces and apply the face test."""
     faces = [model.prepare(face) for face in faces]
     if model.aligned:
-        weights = model.space.weights(describe(faces, model.description))
-        return Probes(weights, [f.face_distance for f in faces], [f.is_face for f in faces])
+        weights, _, novelties = model.space.decompose(describe(faces, model.description))
+        distances = np.array([face.face_distance for face in faces])
+        return Probes(weights, novelties, distances, np.array([face.is_face for face in faces]))
     small = pictures(faces)
     rows = pixel_rows(small) if model.description == PIXELS else describe(faces, model.description)
-    weights, residuals = model.space.decompose(rows)
-    near = residuals <= model.thresholds.face_limit
-    return Probes(weights, residuals.tolist(), judge_crops(faces, small, near))
+    weights, distances, novelties = model.space.decompose(rows)
+    near = distances <= model.thresholds.face_limit
+    return Probes(weights, novelties, distances, judge_crops(faces, small, near))
 
 
 class Verdicts(NamedTuple):
@@ -52,7 +60,7 @@ def judge(
     probes: Probes, roster: Roster, thresholds: Thresholds, rate: float, top: int
 ) -> Verdicts:
     """Search the roster for each probe, and apply both thresholds."""
-    nearest = roster.search(probes.weights, top)
+    nearest = roster.search(probes.weights, probes.novelties, top)
     limits = thresholds.known(nearest, rate)
     return Verdicts(nearest, limits, (nearest.distances[:, 0] < limits) & probes.is_face)
 
@@ -130,18 +138,19 @@ class Recognizer:
         rate = self.false_accept_rate
         nearest, limits, named = judge(probes, self.roster, self.model.thresholds, rate, top)
         people, distances = nearest.people[:, :top].tolist(), nearest.distances[:, :top].tolist()
+        is_face, face_distances = probes.is_face.tolist(), probes.face_distances.tolist()
         name_of = self.names.__getitem__
         matches = []
         for index, (limit, known) in enumerate(zip(limits.tolist(), named.tolist(), strict=True)):
             candidates = tuple(map(Candidate, map(name_of, people[index]), distances[index]))
-            unnamed: Status = "unknown" if probes.is_face[index] else "not_a_face"
+            unnamed: Status = "unknown" if is_face[index] else "not_a_face"
             matches.append(
                 Match(
                     "known" if known else unnamed,
                     candidates[0].name if known else None,
                     candidates[0].distance,
                     limit,
-                    probes.face_distances[index],
+                    face_distances[index],
                     faces[index].box,
                     candidates,
                 )

@@ -24,19 +24,27 @@ class Nearest(NamedTuple):
         How many people were searched.
     affinity : (P,) array or None
         For unit-length weights, the sum of a probe's cosines with all of those people.
+    novelties : (P, 1) array, or 0
+        How far each probe lies outside the space in which the distances are measured.
     """
 
     people: Integers
     distances: Floats
     enrolled: int
     affinity: Floats | None
+    novelties: Floats | float = 0
+
+    @property
+    def separations(self) -> Floats:
+        """The distances with the novelty counted in."""
+        return np.hypot(self.distances, self.novelties)
 
 
-def one_to_one(first: Floats, second: Floats, *, unit: bool) -> Nearest:
+def one_to_one(first: Floats, second: Floats, novelties: Floats, *, unit: bool) -> Nearest:
     """The searches for each row of `second` in a gallery of only that row of `first`."""
     distances = np.linalg.norm(first - second, axis=1, keepdims=True).astype(np.float64)
     affinity = np.vecdot(first, second) if unit else None
-    return Nearest(np.zeros(distances.shape, np.intp), distances, 1, affinity)
+    return Nearest(np.zeros(distances.shape, np.intp), distances, 1, affinity, novelties[:, None])
 
 
 def make_templates(method: Method, weights: Floats, labels: Integers) -> tuple[Floats, Integers]:
@@ -62,8 +70,8 @@ class Roster:
         """The roster of some faces' weights."""
         return cls(method, *make_templates(method, weights, labels))
 
-    def search(self, weights: Floats, top: int = 1) -> Nearest:
+    def search(self, weights: Floats, novelties: Floats, top: int = 1) -> Nearest:
         """At least `top` people for each probe, and enough to apply the threshold."""
         people, distances = self.neighbors.nearest(weights, max(top, 1 + BYSTANDERS))
         affinity = None if self._sum is None else weights @ self._sum
-        return Nearest(people, distances, self.neighbors.count, affinity)
+        return Nearest(people, distances, self.neighbors.count, affinity, novelties[:, None])

@@ -1,10 +1,11 @@
 """A face space: the map from a face's vector to the weights that are compared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
+from eigenfaces.imaging.features import ALIGNED
 from eigenfaces.maths.discriminant import fit_discriminant
 from eigenfaces.maths.pca import Subspace, fit_pca
 from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
@@ -12,6 +13,9 @@ from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
 _DIRECTIONS = 300
 _SHOWN_EIGENFACES = 100
 _NUISANCE_WEIGHT = 0.5
+_NOVELTY = {ALIGNED: 2.5}
+"""A space fitted to a few people holds their variations and little of a stranger's, so what its
+eigenfaces miss counts against naming a probe: in full, or more where hair can mislead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,8 @@ class Samples:
     ----------
     rows : (M, D) array
     labels : (M,) array of each row's person
+    description : str
+        The kind of vector, if the rows describe faces.
     changes : (N, D) array or None
         How a row changes when the same photo is framed or lit a little differently.
     changed : (N,) array or None
@@ -30,20 +36,25 @@ class Samples:
 
     rows: Floats
     labels: Integers
+    description: str = ""
     changes: Floats | None = None
     changed: Integers | None = None
 
     def take(self, chosen: Integers) -> "Samples":
         """Only these rows, with their people numbered from 0 again."""
         labels = np.unique(self.labels[chosen], return_inverse=True)[1]
+        taken = Samples(self.rows[chosen], labels, self.description)
         if self.changes is None or self.changed is None:
-            return Samples(self.rows[chosen], labels)
+            return taken
         places = np.full(len(self.rows), -1)
         places[chosen] = np.arange(len(chosen))
-        kept = places[self.changed] >= 0
-        if not kept.any():
-            return Samples(self.rows[chosen], labels)
-        return Samples(self.rows[chosen], labels, self.changes[kept], places[self.changed][kept])
+        changed = places[self.changed]
+        kept = changed >= 0
+        return (
+            replace(taken, changes=self.changes[kept], changed=changed[kept])
+            if kept.any()
+            else taken
+        )
 
     def compact(self) -> "Samples":
         """The same points in as few coordinates as they span, which makes refitting cheap.
@@ -60,7 +71,7 @@ class Samples:
         if changes is not None:
             changes = (changes @ centered.T @ (vectors / lengths)).astype(changes.dtype)
         rows = (vectors * lengths).astype(self.rows.dtype)
-        return Samples(rows, self.labels, changes, self.changed) if kept.any() else self
+        return replace(self, rows=rows, changes=changes) if kept.any() else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +86,14 @@ class FaceSpace:
         Whether weights are scaled to unit length.
     projection : (K, D) array or None
         All the eigenfaces and the discriminant, multiplied into one matrix.
+    gain : float
+        Turns a distance from face space into a novelty, in the units of the weights.
     """
 
     subspace: Subspace
     unit: bool
     projection: Floats | None = None
+    gain: float = 0.0
 
     @property
     def size(self) -> int:
@@ -93,10 +107,16 @@ class FaceSpace:
         weights = (rows - self.subspace.mean) @ self.projection.T
         return unit_length(weights) if self.unit else weights
 
-    def decompose(self, rows: Floats) -> tuple[Floats, Floats]:
-        """The weights, and each row's distance from the eigenfaces' span."""
+    def decompose(self, rows: Floats) -> tuple[Floats, Floats, Floats]:
+        """The weights, each row's distance from the eigenfaces' span, and its novelty."""
         weights, residuals = self.subspace.decompose(rows)
-        return weights if self.projection is None else self.weights(rows), residuals
+        novelties = self.gain * residuals
+        if self.projection is not None:
+            weights = (rows - self.subspace.mean) @ self.projection.T
+        if self.unit:
+            novelties /= np.maximum(np.sqrt(np.vecdot(weights, weights)), 1e-9)
+            weights = unit_length(weights)
+        return weights, residuals, novelties
 
 
 def unit_length(rows: Floats) -> Floats:
@@ -113,8 +133,9 @@ def fit_space(samples: Samples, recipe: Recipe) -> FaceSpace:
         subspace = fit_pca(samples.rows, min(recipe.n_components or method.components, most))
     else:
         subspace = fit_pca(samples.rows, variance=recipe.variance)
+    novelty = 0 if recipe.method == PRETRAINED else _NOVELTY.get(samples.description, 1)
     if method.shrinkage is None:
-        return FaceSpace(subspace, unit=False)
+        return FaceSpace(subspace, unit=False, gain=novelty)
     changes = samples.changes
     directions, separations = fit_discriminant(
         subspace.project(samples.rows),
@@ -127,4 +148,5 @@ def fit_space(samples: Samples, recipe: Recipe) -> FaceSpace:
         # are mostly noise, and the widest (sex, age), which many strangers share.
         directions *= separations**1.5 / (1 + separations) ** 2.2
     projection = directions[:, :_DIRECTIONS].T @ subspace.components
-    return FaceSpace(subspace.leading(_SHOWN_EIGENFACES), method.gradients, projection)
+    gain = novelty * float(np.linalg.norm(projection, axis=1).mean())
+    return FaceSpace(subspace.leading(_SHOWN_EIGENFACES), method.gradients, projection, gain)

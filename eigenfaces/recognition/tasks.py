@@ -99,7 +99,9 @@ def verify(
                 raise
     if len(faces) < 2 or not all((probes := examine(model, faces)).is_face):
         return Verification("not_a_face")
-    nearest = one_to_one(probes.weights[:1], probes.weights[1:], unit=model.space.unit)
+    nearest = one_to_one(
+        probes.weights[:1], probes.weights[1:], probes.novelties[1:], unit=model.space.unit
+    )
     distance = nearest.distances.item()
     threshold = model.thresholds.known(nearest, false_accept_rate).item()
     return Verification("same" if distance < threshold else "different", distance, threshold)

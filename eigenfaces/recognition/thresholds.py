@@ -18,8 +18,10 @@ from eigenfaces.recognition.roster import BYSTANDERS, Nearest
 
 _MARGIN = 0.92
 """The nearest person must be within this share of the runner-up's distance."""
-_CAUTION = 0.5
+_CAUTION = 0.75
 """Galleries differ, so calibration aims at this share of the rate that is promised."""
+_DOUBT = 0.25
+"""An allowance for the chance of who was tried, which shrinks as more people are."""
 _KEPT_SCORES = 4000
 _TINY = 1e-12
 
@@ -48,12 +50,14 @@ class Thresholds:
 
     def known(self, nearest: Nearest, rate: float) -> Floats:
         """For each probe, the distance under which its nearest person is named: (P,)."""
-        limits = _share(self, rate, nearest.enrolled) * _yardsticks(nearest, self.stand_in)
+        yardsticks = _yardsticks(nearest, self.stand_in)
+        reach = _share(self, rate, nearest.enrolled) * yardsticks[:, None]
+        limits: Floats = np.sqrt(np.maximum(reach**2 - nearest.novelties**2, 0))[:, 0]
         if nearest.enrolled == 1:
             return limits
-        # Rounding must not part two people who are the same point.
-        clear: Floats = np.minimum(limits, _MARGIN * nearest.distances[:, 1] - 1e-4 * limits)
-        return np.maximum(clear, 0)
+        # The last term keeps rounding from parting two people who are the same point.
+        clear = _MARGIN * nearest.distances[:, 1] - 1e-3 * yardsticks
+        return np.maximum(np.minimum(limits, clear), 0)
 
 
 def check_rate(rate: float) -> float:
@@ -65,9 +69,9 @@ def check_rate(rate: float) -> float:
 
 def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats) -> Thresholds:
     """Summarize searches for the faces of `strangers` people, none of whom was enrolled."""
-    ordinary = [trial.distances[:, 1 : 1 + BYSTANDERS].mean(axis=1) for trial in trials]
-    stand_in = float(np.quantile(np.concatenate(ordinary), 0.02))
-    shares = [t.distances[:, 0] / np.maximum(_yardsticks(t, stand_in), _TINY) for t in trials]
+    ordinary = [trial.separations[:, 1 : 1 + BYSTANDERS].mean(axis=1) for trial in trials]
+    stand_in = float(np.quantile(np.concatenate(ordinary), 0.05))
+    shares = [t.separations[:, 0] / np.maximum(_yardsticks(t, stand_in), _TINY) for t in trials]
     scores = np.sort(np.log(np.maximum(np.concatenate(shares), 0.01)))
     step = -(-len(scores) // _KEPT_SCORES)
     face_limit = float(np.quantile(residuals, 0.99)) * 1.05
@@ -78,7 +82,7 @@ def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats)
 
 def _yardsticks(nearest: Nearest, stand_in: float) -> Floats:
     """Each probe's ordinary distance: the mean to the people just after the nearest."""
-    others = nearest.distances[:, 1 : 1 + BYSTANDERS]
+    others = nearest.separations[:, 1 : 1 + BYSTANDERS]
     missing = BYSTANDERS - others.shape[1]
     ordinary: Floats = (others.sum(axis=1) + missing * stand_in) / BYSTANDERS
     if nearest.affinity is None:
@@ -87,7 +91,7 @@ def _yardsticks(nearest: Nearest, stand_in: float) -> Floats:
     # or their family's looks, and its chance resemblances are closer too.
     cosines = nearest.affinity - (1 - nearest.distances[:, 0] ** 2 / 2)
     shared = (cosines + missing * (1 - stand_in**2 / 2)) / (nearest.enrolled - 1 + missing)
-    crowded: Floats = ordinary * np.sqrt(1 - np.clip(shared, 0, 1))
+    crowded: Floats = ordinary * (1 - np.clip(shared, 0, 1)) ** 0.25
     return crowded
 
 
@@ -101,7 +105,7 @@ def _share(thresholds: Thresholds, rate: float, enrolled: int) -> float:
     trusted = max(rate, min(max(4 / strangers, 0.005), 0.5))
     score = float(np.quantile(scores, trusted))
     slope = (score - float(scores[scores <= score].mean())) * (1 + 4 / strangers)
-    score -= max(slope, 1 / len(scores)) * math.log(trusted / rate)
+    score -= max(slope, 1 / len(scores)) * math.log(trusted / rate) + _DOUBT / math.sqrt(strangers)
     return math.exp(min(score, 0) * _gap(enrolled) / _gap(thresholds.enrolled))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from eigenfaces.arrays import Floats, Integers
 from eigenfaces.errors import TooFewFacesError
 from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.features import PIXELS, describe, dimensions
+from eigenfaces.imaging.features import ALIGNED, PIXELS, describe, dimensions
 from eigenfaces.imaging.geometry import Frame, Pose, warp
 from eigenfaces.imaging.parallel import map_batches, map_each
 from eigenfaces.maths.discriminant import between_share
@@ -81,7 +81,7 @@ def choose_description(
     if not METHODS[recipe.method].gradients:
         return PIXELS
     if aligned:
-        return "aligned gradients"
+        return ALIGNED
     if len(np.unique(labels)) == len(labels):
         return "mixed gradients"
     fine, coarse = (samples_as(f"{kind} gradients") for kind in ("fine", "coarse"))
@@ -104,11 +104,13 @@ def make_samples(
     """The faces' vectors; for a discriminant, also how slightly shifted copies differ from them."""
     rows = describe_all(faces, description)
     if METHODS[recipe.method].shrinkage is None:
-        return Samples(rows, labels)
+        return Samples(rows, labels, description)
     chosen = np.arange(0, len(faces), -(-len(faces) // _MOST_COPIED))
     copies = [copy for index in chosen.tolist() for copy in _shifted(faces[index])]
     changed = np.repeat(chosen, _COPIES)
-    return Samples(rows, labels, describe_all(copies, description) - rows[changed], changed)
+    return Samples(
+        rows, labels, description, describe_all(copies, description) - rows[changed], changed
+    )
 
 
 def fit_likeness(subspace: Subspace, rows: Floats, faces: Sequence[Face]) -> Floats:

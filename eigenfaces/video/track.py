@@ -30,6 +30,7 @@ class Track:
         self._name: str | None = None
         self._roster: Roster | None = None
         self._weights: Floats = np.zeros(0)
+        self._novelties = 0.0
         self._votes: Counter[str | None] = Counter()
 
     def likeness(self, look: Floats) -> float:
@@ -45,20 +46,24 @@ class Track:
         self.pose, self.missed, self._last_look = pose, 0, look
         self._looks += look
 
-    def decide(self, recognizer: Recognizer, face: Face, weights: Floats) -> Match:
-        """The verdict of all the frames so far.
+    def decide(self, recognizer: Recognizer, face: Face, probe: Probes) -> Match:
+        """The verdict of all the frames so far, given this frame's one probe.
 
         A name is earned when the mean of the frames passes the threshold, and so do most frames
         on their own: staying longer gives a stranger no further chances. It lasts while the mean
         passes, so a bad frame does not make it flicker.
         """
         if recognizer.roster is not self._roster:
-            self._roster, self._weights = recognizer.roster, np.zeros(len(weights))
+            self._roster, self._weights = recognizer.roster, np.zeros(probe.weights.shape)
+            self._novelties = 0.0
             self._votes.clear()
-        self._weights += weights
+        self._weights += probe.weights
+        self._novelties += probe.novelties.item()
         frames = self._votes.total() + 1
-        mean = unit_length(self._weights) if recognizer.model.space.unit else self._weights / frames
-        probes = Probes(np.array([weights, mean], np.float32), [face.face_distance] * 2, [True] * 2)
+        unit = recognizer.model.space.unit
+        probes = probe.take([0, 0])._replace(is_face=np.ones(2, bool))
+        probes.weights[1:] = unit_length(self._weights) if unit else self._weights / frames
+        probes.novelties[1] = self._novelties / frames
         now, overall = recognizer.decide([face, face], probes, top=DEFAULT_TOP)
         self._votes[now.name] += 1
         earned = frames >= _FRAMES_TO_NAME and 2 * self._votes[overall.name] > frames

@@ -14,7 +14,7 @@ from eigenfaces.imaging.normalize import LEAST_MIN_FACE, Normalizer, cut_face
 from eigenfaces.imaging.read import Photo
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import pretrained_model
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.recognition.recognizer import Recognizer, examine
 from eigenfaces.video.track import Track
 
 _DETECT_EVERY = 5
@@ -50,20 +50,19 @@ class Tracker:
         photo = self._normalizer.read(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if rgb else frame)
         findings = self._locate(photo)
         faces = [cut_face(photo, found) for found in findings]
-        shipped = pretrained_model()
-        looks = weights = shipped.weigh(faces)
-        if recognizer is not None and recognizer.model is not shipped:
-            weights = recognizer.model.weigh(faces)
+        models = {pretrained_model(), recognizer.model if recognizer else pretrained_model()}
+        probes = {model: examine(model, faces) for model in models}
         for track in self._tracks:
             track.missed += 1
         sightings = []
-        for found, face, look, weight in zip(findings, faces, looks, weights, strict=True):
+        for index, (found, face) in enumerate(zip(findings, faces, strict=True)):
+            look = probes[pretrained_model()].weights[index]
             if (owner := self._owner(found, look)) is None:
                 continue
             owner.see(found.pose, look)
             match = Match("unknown", face_distance=face.face_distance, box=face.box)
             if recognizer is not None:
-                match = owner.decide(recognizer, face, weight)
+                match = owner.decide(recognizer, face, probes[recognizer.model].take([index]))
             sightings.append(Sighting(owner.number, match, face, look))
         self._tracks = [track for track in self._tracks if track.missed <= _REMEMBER_FOR]
         return sightings
