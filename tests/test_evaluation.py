@@ -161,6 +161,7 @@ def test_pairs_from_any_editor(orl_folder):
     for text in (
         "\ufeff" + PAIRS.replace("\n", "\r\n"),
         PAIRS.replace("\t", " "),
+        PAIRS.replace("\t", ",").replace("s2", '"s2"'),
         PAIRS.replace("\n", "\t\n\n"),
     ):
         Path("other.txt").write_bytes(text.encode())

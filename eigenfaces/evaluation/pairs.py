@@ -1,5 +1,6 @@
 """Files of pairs in LFW's format."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def read_pairs(path: str, dataset: Dataset) -> list[Integers]:
     if len(header) not in (1, 2) or not all(re.fullmatch(r"[1-9][0-9]{0,8}", f) for f in header):
         raise DatasetError(
             f"{path} must start with the number of folds and of matched pairs a fold, as in "
-            f"'10 300', with tabs or spaces between fields; it starts with {' '.join(header)!r:.60}"
+            f"'10 300', but it starts with {' '.join(header)!r:.60}"
         )
     folds = int(header[0]) if len(header) == 2 else 1
     images = _numbered_images(dataset)
@@ -55,7 +56,9 @@ def read_pairs(path: str, dataset: Dataset) -> list[Integers]:
 
 
 def _fields(line: str) -> list[str]:
-    return [field.strip() for field in line.split("\t" if "\t" in line else None) if field.strip()]
+    delimiter = next((mark for mark in "\t;," if mark in line), " ")
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def _numbered_images(dataset: Dataset) -> dict[tuple[str, int], int]:
