@@ -1,5 +1,6 @@
 """``evaluate``."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -75,16 +76,15 @@ def evaluate(
     import eigenfaces as ef
     from eigenfaces.imaging.folders import expand
 
-    if report is not None and report == scores:
+    if report and scores and os.path.realpath(report) == os.path.realpath(scores):
         raise click.UsageError("--report and --scores need different files")
     pairs = (settings["protocol"] or "").removeprefix("pairs:")
     inputs = [data, settings["probes"], settings["non_faces"], model_path, pairs]
     for output in (report, scores):
         options.check_output(output, expand([path for path in inputs if path]))
-    model = ef.Model.load(model_path) if model_path else None
     with _score_file(scores) as sink:
         evaluation = ef.evaluate(
-            data, n_components=components, model=model, scores=sink, **settings
+            data, n_components=components, model=model_path, scores=sink, **settings
         )
     for error in evaluation.errors:
         say(f"Not read: {error}")

@@ -67,8 +67,9 @@ def identify(
     sources = list(expand(paths))
     album = None
     if annotate is not None:
-        from eigenfaces.reports.album import Album
+        from eigenfaces.reports.album import Album, is_annotated
 
+        sources = [s for s in sources if s in paths or not is_annotated(s)]
         album = Album(Path(annotate), sources)
     tally: Counter[str] = Counter()
 
@@ -132,7 +133,7 @@ def verify(
         verdict = ef.verify(
             first,
             second,
-            model=ef.Model.load(model_path) if model_path else None,
+            model=model_path,
             cropped=cropped,
             min_face=min_face,
             false_accept_rate=false_accept_rate,

@@ -64,7 +64,7 @@ class Bench:
         samples = self._samples(description)
         if self._calibrated is None or self._calibrated[0] != (spare.tobytes(), description):
             check_enough(samples.labels[spare], Recipe(self._recipe.method))
-            thresholds = calibrate(samples.take(spare), self._recipe)
+            thresholds = calibrate(samples.take(spare), self._recipe)[0]
             self._calibrated = (spare.tobytes(), description), thresholds
         thresholds = self._calibrated[1]
         space = fit_space(samples.take(rows), self._recipe)

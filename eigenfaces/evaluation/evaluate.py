@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenfaces import __version__
 from eigenfaces.arrays import Integers
-from eigenfaces.errors import DatasetError, InvalidValueError
+from eigenfaces.errors import DatasetError, InvalidValueError, TooFewFacesError
 from eigenfaces.evaluation.bench import Bench
 from eigenfaces.evaluation.dataset import Dataset, Subjects, find_subjects
 from eigenfaces.evaluation.identification import Identification
@@ -23,7 +23,7 @@ from eigenfaces.imaging.folders import expand
 from eigenfaces.imaging.normalize import Normalizer
 from eigenfaces.imaging.read import label_of
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
-from eigenfaces.recognition.model import Model, fingerprints, pretrained_model
+from eigenfaces.recognition.model import Model, fingerprints, pretrained_model, reuse
 from eigenfaces.recognition.thresholds import check_rate
 from eigenfaces.text import counted
 
@@ -45,7 +45,7 @@ def evaluate(
     shuffle_labels: bool = False,
     n_components: int | None = None,
     variance: float | None = None,
-    model: Model | None = None,
+    model: Model | PathLike | None = None,
     cropped: bool = False,
     min_face: int | None = None,
     false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
@@ -63,6 +63,9 @@ def evaluate(
         raise InvalidValueError("the repeats must be 1 or more, and the seed 0 or more")
     title = "probes" if probes is not None else protocol or "random:5"
     plan = Protocol("probes") if probes is not None else Protocol.parse(title)
+    if enrolled is not None and not plan.photos:
+        raise InvalidValueError("--enrolled goes with first:N, random:N or open-set:N")
+    model = None if model is None else reuse(model)
     candidates = _candidates(methods, model, n_components, variance)
     dataset = _load(data)
     given = len(dataset.files)
@@ -82,9 +85,7 @@ def evaluate(
     def subjects_of(as_crops: bool) -> Subjects:
         return find_subjects(dataset, Normalizer(as_crops, min_face))
 
-    results = []
-    for recipe, ready in candidates:
-        as_crops = cropped or (dataset.cropped and not (ready and ready.aligned))
+    def run(recipe: Recipe, ready: Model | None, as_crops: bool) -> Result:
         subjects = subjects_of(as_crops)
         started = time.perf_counter()
         labels = dataset.labels.copy()
@@ -103,7 +104,18 @@ def evaluate(
             warnings = _leak(ready, subjects, dataset, tested) + _twins(subjects, dataset, splits)
             warnings += _left_out(plan, labels)
         digest, seconds = subjects.digest(dataset.names), time.perf_counter() - started
-        results.append(replace(result, data_digest=digest, seconds=seconds, warnings=warnings))
+        return replace(result, data_digest=digest, seconds=seconds, warnings=warnings)
+
+    results, skipped = [], []
+    for recipe, ready in candidates:
+        as_crops = cropped or (dataset.cropped and not (ready and ready.aligned))
+        try:
+            results.append(run(recipe, ready, as_crops))
+        except TooFewFacesError as error:
+            if methods or ready:
+                raise
+            skipped.append(f"{recipe.method} is left out: {error}")
+    errors = list(subjects_of(as_crops).errors.values())
     settings: dict[str, object] = {
         "repeats": repeats,
         "enrolled": enrolled,
@@ -114,7 +126,7 @@ def evaluate(
         "false_accept_rate": false_accept_rate,
         "shuffle_labels": shuffle_labels,
     }
-    return Evaluation(dataset, results, seed, settings, __version__, [*subjects.errors.values()])
+    return Evaluation(dataset, results, seed, settings, __version__, errors, skipped)
 
 
 def _candidates(
@@ -122,6 +134,8 @@ def _candidates(
 ) -> list[tuple[Recipe, Model | None]]:
     """A recipe to train, or a ready model, for each row of the results."""
     names = dict.fromkeys([methods] if isinstance(methods, str) else methods)
+    if set(names or ([] if model else METHODS)) <= {PRETRAINED}:
+        Recipe(PRETRAINED, n_components, variance)  # refuses a size that would be ignored
     candidates: list[tuple[Recipe, Model | None]] = [
         (Recipe(), pretrained_model())
         if name == PRETRAINED

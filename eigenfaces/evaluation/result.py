@@ -63,7 +63,10 @@ class Result:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The results of some methods, and all that is needed to repeat them."""
+    """The results of some methods, and all that is needed to repeat them.
+
+    `errors` names unreadable images; `skipped`, methods that the splits were too small for.
+    """
 
     dataset: Dataset
     results: list[Result]
@@ -71,3 +74,4 @@ class Evaluation:
     settings: dict[str, object]
     version: str
     errors: list[str]
+    skipped: list[str]

@@ -48,7 +48,8 @@ def caption(evaluation: Evaluation) -> str:
 
 def warnings_of(evaluation: Evaluation) -> list[str]:
     """Every method's warnings, each once."""
-    return list(dict.fromkeys(each for result in evaluation.results for each in result.warnings))
+    warnings = (each for result in evaluation.results for each in result.warnings)
+    return [*evaluation.skipped, *dict.fromkeys(warnings)]
 
 
 def _cell(result: Result, column: str) -> str:

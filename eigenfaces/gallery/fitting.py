@@ -24,13 +24,13 @@ def current_model(database: Database, cropped: bool) -> Model:
         recipe = read_recipe(connection)
         if recipe.method == PRETRAINED:
             return pretrained_model()
-        revision, faces = revision_of(connection), all_faces(connection)
         aligned = not cropped or any_aligned(connection)
         row = connection.execute(
             "SELECT archive FROM spaces WHERE archive IS NOT NULL AND aligned = ?", (aligned,)
         ).fetchone()
-    if row:
-        return read_archive(Model, BytesIO(row[0]), f"the model in {database.path}")
+        if row:
+            return read_archive(Model, BytesIO(row[0]), f"the model in {database.path}")
+        revision, faces = revision_of(connection), all_faces(connection)
     if recipe.n_components is not None:  # people may have left since the count was chosen
         recipe = replace(recipe, n_components=min(recipe.n_components, max(len(faces) - 1, 1)))
     model = _fit(database, faces, recipe, aligned)

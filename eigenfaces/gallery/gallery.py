@@ -48,9 +48,9 @@ class Gallery:
         self._loaded: dict[bool, tuple[bytes, Recognizer]] = {}
         self._model: Model | None = None
         if model is not None:
-            from eigenfaces.recognition.model import Model
+            from eigenfaces.recognition.model import reuse
 
-            self._model = model if isinstance(model, Model) else Model.load(model)
+            self._model = reuse(model)
         if self.exists():
             self._revision()
 
@@ -98,6 +98,8 @@ class Gallery:
         from eigenfaces.imaging.folders import expand, people_in
         from eigenfaces.imaging.normalize import Normalizer
 
+        if self._model and not self._model.aligned and not cropped:
+            raise InvalidValueError("this model was trained on ready crops: enroll with --cropped")
         named = photos if isinstance(photos, Mapping) else people_in(photos)
         jobs = [(clean_name(name), image) for name in named for image in expand(named[name])]
         if not jobs:

@@ -73,12 +73,14 @@ def train_pretrained(corpus: Corpus, finder: Finder, rng: np.random.Generator) -
     samples = described.samples
     space = fit_space(samples, Recipe(PRETRAINED))
     photos = [digest_of(portrait.image) for portrait in corpus.portraits]
+    thresholds = calibrate_clear(samples, rng)
     return Model(
         PRETRAINED,
         ALIGNED,
         True,
         space,
-        calibrate_clear(samples, rng),
+        thresholds,
+        thresholds,
         fit_likeness(space.subspace, samples.rows, described.faces),
         np.unique(fingerprints(photos, set(corpus.names))),
     )

@@ -36,15 +36,14 @@ def score_unseen(
 ) -> Iterator[FoldScores]:
     """Score each fold of pairs, given as indices into the corpus.
 
-    The face space and thresholds are retrained for each fold; the slower finder for each half.
+    The face space and thresholds are retrained for each fold; the slower finder once, without
+    the people of any of these folds.
     """
     rng = np.random.default_rng(seed)
     names = np.array(corpus.names)
-    half = (len(folds) + 1) // 2
-    for number, fold in enumerate(folds):
-        if number % half == 0:
-            absent = set(names[np.concatenate(folds[number : number + half])].ravel())
-            finder = train_finder(corpus.without(absent).portraits, things, rng)
+    absent = set(names[np.concatenate(folds)].ravel())
+    finder = train_finder(corpus.without(absent).portraits, things, rng)
+    for fold in folds:
         model = train_pretrained(corpus.without(set(names[fold].ravel())), finder, rng)
         images = np.flatnonzero(np.isin(names, names[fold]))
         dataset = Dataset(

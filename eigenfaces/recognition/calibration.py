@@ -14,11 +14,12 @@ _FOLDS = 5
 _ENOUGH_FACES = 1000
 
 
-def calibrate(samples: Samples, recipe: Recipe) -> Thresholds:
+def calibrate(samples: Samples, recipe: Recipe) -> tuple[Thresholds, Thresholds]:
     """Refit without some people, and see how near their faces come to those who are left.
 
     A face that a space was fitted to lies in it exactly, so only unseen people can show what a
-    stranger or a new photo looks like.
+    stranger or a new photo looks like. Returns thresholds for a gallery of the training people,
+    and for one of others, whose own faces are as novel as a stranger's.
     """
     samples = samples.compact()
     people = int(samples.labels.max()) + 1
@@ -41,4 +42,5 @@ def calibrate(samples: Samples, recipe: Recipe) -> Thresholds:
         strangers += len(range(fold, people, folds))
         if sum(map(len, residuals)) >= _ENOUGH_FACES and strangers >= 100:
             break
-    return fit_thresholds(trials, strangers, np.concatenate(residuals))
+    plain, unseen = [trial._replace(novelties=0) for trial in trials], np.concatenate(residuals)
+    return fit_thresholds(trials, strangers, unseen), fit_thresholds(plain, strangers, unseen)

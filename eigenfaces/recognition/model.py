@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -33,7 +33,8 @@ class Model:
     aligned : bool
         False if it was trained on ready crops, which are then taken as they are.
     space : FaceSpace
-    thresholds : Thresholds
+    thresholds, thresholds_for_others : Thresholds
+        For a gallery of the people it was trained on, and for any other: see `reuse`.
     likeness : (1 + K, 2576) array or None
         For gradient methods, the mean picture and the picture that goes with each eigenface.
     seen : array or None
@@ -45,6 +46,7 @@ class Model:
     aligned: bool
     space: FaceSpace
     thresholds: Thresholds
+    thresholds_for_others: Thresholds
     likeness: Floats | None = None
     seen: Integers | None = None
 
@@ -115,6 +117,14 @@ class Model:
 def pretrained_model() -> Model:
     """The model in ``models/``, read on first use."""
     return read_archive(Model, shipped("pretrained.npz"), "the shipped model")
+
+
+def reuse(model: Model | PathLike) -> Model:
+    """A model, or its file, made ready for people that it was not trained on."""
+    given = model if isinstance(model, Model) else Model.load(model)
+    return replace(
+        given, space=replace(given.space, gain=0), thresholds=given.thresholds_for_others
+    )
 
 
 def fingerprints(digests: Iterable[bytes], names: Iterable[str] = ()) -> Integers:

@@ -86,14 +86,16 @@ class FaceSpace:
         Whether weights are scaled to unit length.
     projection : (K, D) array or None
         All the eigenfaces and the discriminant, multiplied into one matrix.
-    gain : float
-        Turns a distance from face space into a novelty, in the units of the weights.
+    gain, slack : float
+        A novelty is the distance from face space beyond `slack`, which covers every training
+        face, times `gain`, which brings it to the units of the weights.
     """
 
     subspace: Subspace
     unit: bool
     projection: Floats | None = None
     gain: float = 0.0
+    slack: float = 0.0
 
     @property
     def size(self) -> int:
@@ -110,7 +112,7 @@ class FaceSpace:
     def decompose(self, rows: Floats) -> tuple[Floats, Floats, Floats]:
         """The weights, each row's distance from the eigenfaces' span, and its novelty."""
         weights, residuals = self.subspace.decompose(rows)
-        novelties = self.gain * residuals
+        novelties = self.gain * np.sqrt(np.maximum(residuals**2 - self.slack**2, 0))
         if self.projection is not None:
             weights = (rows - self.subspace.mean) @ self.projection.T
         if self.unit:
@@ -134,8 +136,10 @@ def fit_space(samples: Samples, recipe: Recipe) -> FaceSpace:
     else:
         subspace = fit_pca(samples.rows, variance=recipe.variance)
     novelty = 0 if recipe.method == PRETRAINED else _NOVELTY.get(samples.description, 1)
+    shown = subspace if method.shrinkage is None else subspace.leading(_SHOWN_EIGENFACES)
+    slack = float(shown.decompose(samples.rows)[1].max())
     if method.shrinkage is None:
-        return FaceSpace(subspace, unit=False, gain=novelty)
+        return FaceSpace(subspace, unit=False, gain=novelty, slack=slack)
     changes = samples.changes
     directions, separations = fit_discriminant(
         subspace.project(samples.rows),
@@ -149,4 +153,4 @@ def fit_space(samples: Samples, recipe: Recipe) -> FaceSpace:
         directions *= separations**1.5 / (1 + separations) ** 2.2
     projection = directions[:, :_DIRECTIONS].T @ subspace.components
     gain = novelty * float(np.linalg.norm(projection, axis=1).mean())
-    return FaceSpace(subspace.leading(_SHOWN_EIGENFACES), method.gradients, projection, gain)
+    return FaceSpace(shown, method.gradients, projection, gain, slack)

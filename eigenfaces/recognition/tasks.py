@@ -7,13 +7,14 @@ import numpy as np
 
 from eigenfaces.arrays import Integers
 from eigenfaces.errors import FaceError, InvalidValueError, TooFewFacesError
+from eigenfaces.files import PathLike
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.normalize import Normalizer, Subject
 from eigenfaces.imaging.parallel import map_each
 from eigenfaces.imaging.read import Source
 from eigenfaces.recognition.match import Verification
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
-from eigenfaces.recognition.model import Model, fingerprints, pretrained_model
+from eigenfaces.recognition.model import Model, fingerprints, pretrained_model, reuse
 from eigenfaces.recognition.recognizer import Recognizer, examine
 from eigenfaces.recognition.roster import Roster, one_to_one
 from eigenfaces.recognition.thresholds import check_rate
@@ -78,7 +79,7 @@ def verify(
     first: Source,
     second: Source,
     *,
-    model: Model | None = None,
+    model: Model | PathLike | None = None,
     cropped: bool = False,
     min_face: int | None = None,
     false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
@@ -89,7 +90,7 @@ def verify(
     """
     check_rate(false_accept_rate)
     normalizer = Normalizer(cropped, min_face)
-    model = model or pretrained_model()
+    model = pretrained_model() if model is None else reuse(model)
     faces: list[Face] = []
     for source in (first, second):
         try:

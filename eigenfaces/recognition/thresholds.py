@@ -18,7 +18,7 @@ from eigenfaces.recognition.roster import BYSTANDERS, Nearest
 
 _MARGIN = 0.92
 """The nearest person must be within this share of the runner-up's distance."""
-_CAUTION = 0.75
+_CAUTION = 0.5
 """Galleries differ, so calibration aims at this share of the rate that is promised."""
 _DOUBT = 0.25
 """An allowance for the chance of who was tried, which shrinks as more people are."""
@@ -104,7 +104,9 @@ def _share(thresholds: Thresholds, rate: float, enrolled: int) -> float:
     # an exponential, the more widely the fewer they are.
     trusted = max(rate, min(max(4 / strangers, 0.005), 0.5))
     score = float(np.quantile(scores, trusted))
-    slope = (score - float(scores[scores <= score].mean())) * (1 + 4 / strangers)
+    excess = score - scores[scores <= score]
+    # One photo filed under the wrong name is an outlier that must not set everybody's threshold.
+    slope = float(np.minimum(excess, 3 * np.median(excess)).mean()) * (1.15 + 4 / strangers)
     score -= max(slope, 1 / len(scores)) * math.log(trusted / rate) + _DOUBT / math.sqrt(strangers)
     return math.exp(min(score, 0) * _gap(enrolled) / _gap(thresholds.enrolled))
 

@@ -46,10 +46,10 @@ def train_model(faces: Sequence[Face], labels: Integers, recipe: Recipe) -> tupl
     description = choose_description(recipe, aligned, labels, samples_as)
     samples = samples_as(description)
     described.clear()
-    thresholds = calibrate(samples, recipe)
+    thresholds, for_others = calibrate(samples, recipe)
     space = fit_space(samples, recipe)
     likeness = None if description == PIXELS else fit_likeness(space.subspace, samples.rows, faces)
-    model = Model(recipe.method, description, aligned, space, thresholds, likeness)
+    model = Model(recipe.method, description, aligned, space, thresholds, for_others, likeness)
     return model, space.weights(samples.rows)
 
 

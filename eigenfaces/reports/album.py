@@ -42,11 +42,16 @@ class Album:
     def _is_free(self, path: Path) -> bool:
         if _folded(path) in self.written or Path(os.path.realpath(path)) in self._inputs:
             return False
-        try:
-            with open_image(path) as image:
-                return image.info.get("comment") == _MARK
-        except ImageError:
-            return not os.path.lexists(path)
+        return not os.path.lexists(path) or is_annotated(path)
+
+
+def is_annotated(source: Source) -> bool:
+    """Whether a file is a copy that an album wrote."""
+    try:
+        with open_image(label_of(source)) as image:
+            return image.info.get("comment") == _MARK
+    except ImageError:
+        return False
 
 
 def _folded(path: Path) -> Path:
