@@ -21,6 +21,10 @@ class ImageError(EigenfacesError):
     """An image cannot be read."""
 
 
+class UnfitError(ImageError):
+    """A reason not to read an image, to which the reader adds the image's name."""
+
+
 class FaceError(EigenfacesError):
     """An image that must show one face shows none, or has no clear subject."""
 

@@ -13,7 +13,7 @@ UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 
 def clean_name(name: object) -> str:
     """The name as it is stored: composed (NFC), with no space around it."""
-    text = unicodedata.normalize("NFC", str(name)).strip()
+    text = unicodedata.normalize("NFC", "" if name is None else str(name)).strip()
     if not 0 < len(text) <= MAX_NAME_LENGTH or UNPRINTABLE.search(text):
         raise InvalidValueError(
             f"{text[:40]!r} cannot be a name: use 1 to {MAX_NAME_LENGTH} printable characters"

@@ -59,6 +59,14 @@ def test_a_household_is_named_and_its_visitors_are_not(request, orl_set, name, p
     assert result.members_named >= (0.92 if people <= 5 else 0.9)
 
 
+@pytest.mark.parametrize("method", ["eigen", "fisher", "robust"])
+@pytest.mark.parametrize("people", [5, 20])
+def test_trained_methods_keep_the_promise(orl_set, method, people):
+    result = measure(orl_set, method, protocol="open-set:5", enrolled=people, repeats=40)
+    assert result.strangers_named <= 0.01
+    assert result.members_named >= (0.5 if people == 20 else 0.15)
+
+
 def test_yale_under_every_light(data):
     for file in (data / "yaleb").glob("*/*.png"):
         angles = np.radians([int(n) for n in re.search(r"A(.\d+)E(.\d+)", file.name).groups()])

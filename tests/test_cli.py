@@ -18,7 +18,20 @@ from eigenfaces.cli import commands
 from eigenfaces.reports.drawing import KNOWN, UNKNOWN
 
 NAMES = ["007", "7", "unknown", "Ann Lee", "ann lee", "O'Brien", "../x", "=1+1", "[red]x", "<b>"]
-NAMES += ["..", ".hidden", "CON", "a/b", "a_b", "Zoë", "-1", "1-2", "$x$", "Дмитрий" * 20]
+NAMES += [
+    "..",
+    ".hidden",
+    "CON",
+    "a/b",
+    "a_b",
+    "Zoë",
+    "-1",
+    "1-2",
+    "TRUE",
+    "Jan 2",
+    "$x$",
+    "Дмитрий" * 20,
+]
 
 
 def test_the_main_job_across_processes_with_the_photos_gone(orl):
@@ -74,6 +87,14 @@ def test_both_forms_of_train(orl_folder, orl):
     assert records("identify", "ada.png", *options)[0]["name"] == "Ada"
 
 
+def test_a_bad_or_empty_folder_is_named_and_the_rest_is_enrolled(orl):
+    for n, name in enumerate(["Ann", "x" * 201]):
+        save(orl[n, 0], f"people/{name}/1.png")
+    Path("people/Cy").mkdir()
+    messages = run("enroll", "--people", "people", status=1).stderr
+    assert all(words in messages for words in ("cannot name this person", "Cy", "1 face of Ann"))
+
+
 def test_verify(orl):
     one, same, other = (save(orl[n, k], f"{n}-{k}.png") for n, k in ((1, 0), (1, 5), (9, 0)))
     assert records("verify", one, same)[0]["same"] is True
@@ -93,6 +114,11 @@ def test_verify(orl):
         ),
         *("identify a.png --top 0", "identify a.png --false-accept-rate 2", "list --format xml"),
         *("train", "train d --method eigen", "train --method pretrained --components 3"),
+        *(
+            "evaluate orl --report a --scores ./a",
+            "evaluate orl --protocol leave-one-out --enrolled 2",
+        ),
+        "evaluate orl --method pretrained --components 3",
         *("train --method eigen --components 3 --variance 0.5", "evaluate orl --protocol best"),
     ],
 )
@@ -109,14 +135,14 @@ def test_names_stay_text(orl):
     cells = {
         row["name"] for row in csv.DictReader(io.StringIO(run("list", "--format", "csv").stdout))
     }
-    assert cells - set(NAMES) == {"'007", "'=1+1", "'-1", "'1-2"}
+    assert cells - set(NAMES) == {"'007", "'=1+1", "'-1", "'1-2", "'TRUE", "'Jan 2"}
     found = records("identify", *(save(orl[n, 0], f"in/{n}.png") for n in range(len(NAMES))))
     assert [record["name"] for record in found] == NAMES
 
     run("export", "out/backup")
     assert [path.name for path in Path("out").iterdir()] == ["backup"]
     assert "not empty" in run("export", "out/backup", status=1).stderr
-    run("enroll", "--people", "out/backup", "--gallery", "restored.db")
+    run("enroll", "--people", "out/backup", "--gallery", "restored.db", "--min-face", 120)
     assert records("list", "--gallery", "restored.db") == records("list")
     again = ef.Gallery("restored.db").identify(orl[3, 7])
     assert again[0].distance == pytest.approx(gallery.identify(orl[3, 7])[0].distance, abs=1e-5)
@@ -135,8 +161,8 @@ def test_a_file_name_cannot_drive_the_terminal(gallery, orl):
 def test_annotated_copies_replace_no_input_and_not_each_other(gallery, orl):
     inputs = save(scene(orl[1, 5]), "a/x.jpg"), save(scene(orl[9, 0]), "b/x.jpg")
     before = Path(inputs[0]).read_bytes()
-    for _ in range(2):
-        run("identify", *inputs, "--annotate", "a")
+    for paths in (inputs, ("a", "b")):
+        run("identify", *paths, "--annotate", "a")
     assert sorted(path.name for path in Path("a").iterdir()) == ["x-2.jpg", "x-3.jpg", "x.jpg"]
     assert Path(inputs[0]).read_bytes() == before
     for file, color in (("a/x-2.jpg", KNOWN), ("a/x-3.jpg", UNKNOWN)):

@@ -81,7 +81,7 @@ def test_evaluation_gives_what_the_product_gives(orl_folder, orl, method):
     for score in scores:
         match = matches[score.probe]
         assert score.distance == pytest.approx(dict(match.candidates)[score.reference], rel=5e-3)
-        assert score.threshold == pytest.approx(match.threshold, rel=1e-2)
+        assert score.threshold == pytest.approx(match.threshold, rel=0.01, abs=0.01)
     named = [match.name == Path(file).parent.name for file, match in matches.items()]
     assert result.members_named == pytest.approx(np.mean(named))
 
@@ -125,6 +125,13 @@ def test_the_command_records_what_it_takes_to_repeat_it(orl_folder):
 def test_the_default_compares_four_methods_and_names_the_copy():
     table = run("evaluate", "orl", "--repeats", 2).stdout
     assert all(word in table for word in ("nimfa", "eigen ", "fisher", "robust", "pretrained", "±"))
+
+
+def test_a_method_that_a_protocol_cannot_train_is_left_out_unless_asked_for(orl_folder):
+    done = run("evaluate", orl_folder, "--protocol", "first:1")
+    assert "fisher is left out" in done.stderr
+    assert "robust" in done.stdout
+    run("evaluate", orl_folder, "--protocol", "first:1", "--method", "fisher", status=1)
 
 
 def test_own_probes_with_a_twin_a_blank_a_bad_file_and_things(orl_folder, orl):

@@ -44,6 +44,10 @@ def test_the_same_photo_is_stored_once(gallery, orl):
     results = gallery.enroll("s1", [save(orl[0, 0], "again.bmp"), orl[0, 7], orl[0, 7]])
     assert [result.status for result in results] == ["duplicate", "added", "duplicate"]
     assert len(gallery.faces("s1")) == 6
+    large = save(np.kron(orl[0, 8], np.ones((5, 5), np.uint8)), "large.jpg")
+    options = {}, {"min_face": 150}, {"cropped": True}
+    statuses = [gallery.enroll("s1", large, **each)[0].status for each in options]
+    assert statuses == ["added", "duplicate", "duplicate"]
 
 
 def test_crops_and_whole_photos_mix(orl):
@@ -105,6 +109,7 @@ def test_a_removed_person_leaves_no_byte_behind(orl, method):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")
 def test_files_of_faces_are_private(gallery):
+    Path("out").mkdir(0o755)
     gallery.export("out")
     gallery.train("eigen").save("model.npz")
     run("explain", "--figures", "figures")

@@ -29,7 +29,7 @@ def test_the_unshrunk_discriminant_is_fishers():
     directions, separations = fit_discriminant(rows, labels, shrinkage=1e-12)
     reference = LinearDiscriminantAnalysis().fit(rows, labels).scalings_
     np.testing.assert_allclose(np.abs(directions[:, :2]), np.abs(reference), rtol=0.03)
-    assert separations[2] < 1e-9 < separations[1]
+    assert separations[2] < 1e-6 < separations[1]
 
 
 def test_the_classifier_learns_what_no_line_parts():

@@ -5,6 +5,7 @@ import subprocess
 import zlib
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pillow_heif
 import pytest
@@ -12,6 +13,7 @@ from conftest import PROGRAM, records, run, save
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from skimage.io import imsave
 
 import eigenfaces as ef
 from eigenfaces.imaging.folders import expand
@@ -75,6 +77,20 @@ def test_deep_and_float_files(photo, kind, scale, ending):
     assert error_of(save((grey * float(scale)).astype(kind), f"a.{ending}"), photo) == 0
 
 
+@pytest.mark.parametrize("scale", [1, 4, 16, 257])
+@pytest.mark.parametrize("ending", ["png", "tif", "ppm"])
+def test_deep_color_files(photo, scale, ending):
+    cv2.imwrite(f"a.{ending}", np.asarray(photo)[..., ::-1].astype("u2") * scale)
+    assert error_of(f"a.{ending}", photo) == 0
+
+
+@pytest.mark.parametrize(("kind", "scale"), [("f4", 1 / 255), ("f8", 1 / 255), ("u4", 2**24)])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_tiff_files_of_other_number_types(photo, kind, scale, mode):
+    imsave("a.tif", (np.asarray(photo.convert(mode), float) * scale).astype(kind))
+    assert error_of("a.tif", photo) == 0
+
+
 @pytest.mark.parametrize("scale", [1, 16, 257])
 def test_ascii_pgm(photo, scale):
     values = np.asarray(photo.convert("L"), int).ravel() * scale
@@ -93,6 +109,8 @@ def test_arrays_follow_one_convention(photo):
     rgb, grey = np.asarray(photo), np.asarray(photo.convert("L"))
     forms = [rgb, rgb / 255, np.asfortranarray(rgb), grey[..., None], grey.astype(int), grey * 1.0]
     assert [error_of(form, photo) for form in (*forms, grey / np.float32(255), photo)] == [0] * 8
+    assert error_of(np.dstack([rgb * 1.0, np.ones(grey.shape)]), photo) == 0
+    assert error_of(np.where(grey == 255, 2.5, grey / 255), photo) == 0
     for bad in (grey[0], grey[:0], rgb[..., :2], grey * np.nan, grey.astype(str), b"bytes", None):
         with pytest.raises(ef.ImageError):
             read_photo(bad)

@@ -116,6 +116,44 @@ def test_the_smallest_gallery_names_its_own_photos_and_hardly_a_stranger(orl, me
     assert recognizer.identify(orl[2, 0])[0].candidates[0].name == "s3"
 
 
+@pytest.mark.parametrize("method", METHODS[:3])
+def test_one_misfiled_photo_does_not_silence_the_gallery(orl, trained, method):
+    people = [list(photos) for photos in orl[:20, :5]]
+    people[1].append(orl[0, 0])
+    before, after = (
+        sum(
+            each[0].status == "known"
+            for each in r.identify_many(orl[2:20, 5:].reshape(-1, 112, 92))
+        )
+        for r in (trained(method, True), fit(people, method=method, cropped=True))
+    )
+    assert after >= 0.75 * before
+
+
+@pytest.mark.parametrize("method", METHODS[:3])
+def test_few_components_still_name_the_enrolled_photos(orl, method):
+    recognizer = fit(orl[:20, :5], method=method, cropped=True, n_components=8)
+    known = [each[0].status == "known" for each in recognizer.identify_many(orl[:20, 0])]
+    assert sum(known) >= (20 if method != "robust" else 5)
+
+
+@pytest.mark.parametrize("method", METHODS[:3])
+def test_a_model_serves_people_that_it_never_saw(orl, trained, method):
+    trained(method, True).model.save("space.npz")
+    assert all(ef.verify(image, image, model="space.npz", cropped=True) for image in orl[20:, 0])
+    gallery = ef.Gallery(model="space.npz")
+    gallery.enroll_people({f"s{n}": orl[n, :5] for n in range(20, 30)}, cropped=True)
+    members, strangers = (
+        [each[0].name for each in gallery.recognizer(cropped=True).identify_many(images)]
+        for images in (orl[20:30, 5:].reshape(-1, 112, 92), orl[30:].reshape(-1, 112, 92))
+    )
+    assert sum(name == f"s{20 + n // 5}" for n, name in enumerate(members)) >= 15
+    # A single gallery may hold a look-alike; test_accuracy holds the mean.
+    assert strangers.count(None) >= 93
+    with pytest.raises(ef.InvalidValueError, match="--cropped"):
+        gallery.enroll("whole", orl[0, 0])
+
+
 def test_a_stricter_rate_gives_a_lower_threshold(orl):
     limits = [
         fit(orl[:5, :3], false_accept_rate=rate).identify(orl[9, 0])[0].threshold

@@ -63,6 +63,7 @@ for _command in (
 def main() -> None:
     """The ``eigenfaces`` program."""
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd files that read well
+    sys.stdout = sys.stdout or io.StringIO()  # None if it was closed before we began
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     commands(prog_name="eigenfaces")

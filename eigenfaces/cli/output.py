@@ -19,6 +19,11 @@ Record: TypeAlias = Mapping[str, Any]
 
 _FORMULA = re.compile(r"\s*[=+\-@'＝＋－＠]")
 _NUMBER_OR_DATE = re.compile(r"(?![1-9][0-9]{0,14}$|0$)[$(.]?[0-9][-0-9.,:/%)eE ]*$")
+_MONTH = "(jan|feb|ma[ry]|apr|ju[nl]|aug|sept?|oct|nov|dec)(r?uary|ch|il|e|y|ust|[eo]m?ber)?"
+_WORD_VALUE = re.compile(
+    rf"(true|false|{_MONTH}[ ,./-]*[0-9]+)$",
+    re.IGNORECASE,
+)
 _COLORS = {"known": "green", "same": "green", "unknown": "yellow", "error": "red"}
 
 
@@ -57,7 +62,8 @@ def csv_cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return f"'{text}" if _FORMULA.match(text) or _NUMBER_OR_DATE.match(text) else text
+    risky = any(kind.match(text) for kind in (_FORMULA, _NUMBER_OR_DATE, _WORD_VALUE))
+    return f"'{text}" if risky else text
 
 
 def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

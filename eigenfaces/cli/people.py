@@ -42,7 +42,7 @@ def enroll(
     """
     if (name is not None) if people is not None else not paths:
         raise click.UsageError("give NAME and at least one PATH, or else --people DIR")
-    from eigenfaces.imaging.folders import loose_images
+    from eigenfaces.imaging.folders import passed_over
 
     gallery = Gallery(gallery_path, model=model_path)
     photos = people if people is not None else {str(name): paths}
@@ -52,8 +52,9 @@ def enroll(
             say(f"Not enrolled: {result.error}")
         for note in result.notes:
             say(f"Warning: {result.file} ({result.name}): {note}")
-    if people is not None and (loose := loose_images(people)):
-        say(f"Warning: passed over {counted(len(loose), 'image')} in no person's folder")
+    if people is not None and (left := passed_over(people)):
+        more = f" and {len(left) - 5} more" if len(left) > 5 else ""
+        say(f"Warning: passed over, as no person's folder of images: {', '.join(left[:5])}{more}")
     if output_format != "table":
         write_records(map(asdict, results), output_format, list(asdict(results[0])))
     tally = Counter(result.status for result in results)

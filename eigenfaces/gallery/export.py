@@ -24,6 +24,7 @@ def export(database: Database, target: Path) -> int:
         target.mkdir(0o700, parents=True, exist_ok=True)
         if not all(is_clutter(entry.name) for entry in target.iterdir()):
             raise OutputError(f"{target} is not empty: export to a new folder")
+        target.chmod(0o700)
         for name, folder in folders.items():
             (target / folder).mkdir(0o700)
             if folder != name:
@@ -35,7 +36,9 @@ def export(database: Database, target: Path) -> int:
             _write(target / folders[names[face]] / f"{face}.png", png)
             written += 1
     except OSError as error:
-        raise OutputError(f"cannot export to {target}: {error.strerror}") from error
+        raise OutputError(
+            f"cannot export to {target}: {error.strerror}; anything written there is incomplete"
+        ) from error
     return written
 
 

@@ -28,9 +28,9 @@ _IMAGE_ENDING = re.compile(
 
 def expand(sources: Source | Iterable[Source | _Other]) -> Iterator[Source | _Other]:
     """One source or many, with each folder replaced by the images under it, in natural order."""
-    single = isinstance(sources, str | os.PathLike | Image.Image | DeadEnd) or (
-        isinstance(sources, np.ndarray) and (sources.ndim < 3 or sources.shape[2] in (1, 3, 4))
-    )
+    single = isinstance(sources, str | bytes | DeadEnd) or not isinstance(sources, Iterable)
+    if isinstance(sources, np.ndarray):
+        single = sources.ndim < 3 or (sources.ndim == 3 and sources.shape[2] in (1, 3, 4))
     for source in [sources] if single else sources:  # type: ignore[union-attr]
         if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112
             folder = os.fspath(source)
@@ -44,17 +44,17 @@ def people_in(folder: PathLike) -> dict[str, list[Source]]:
     root = os.fspath(folder)
     people: dict[str, list[Source]] = {}
     try:
-        for entry in _entries(root):
-            if _is_folder(entry):
-                images = list(_walk(entry.path, (os.path.realpath(root),)))
-                label = Path(entry.path, NAME_FILE)
-                if images:
-                    name = label.read_text("utf-8-sig") if label.is_file() else entry.name
-                    people.setdefault(clean_name(name), []).extend(images)
+        folders = [entry for entry in _entries(root) if _is_folder(entry)]
     except OSError as error:
-        raise DatasetError(f"cannot read {error.filename}: {error.strerror}") from error
-    except ValueError as error:
-        raise DatasetError(f"cannot name the person in {entry.path}: {error}") from error
+        raise DatasetError(f"cannot read {root}: {error.strerror}") from error
+    for entry in folders:
+        if images := list(_walk(entry.path, (os.path.realpath(root),))):
+            label = Path(entry.path, NAME_FILE)
+            try:
+                name = clean_name(label.read_text("utf-8-sig") if label.is_file() else entry.name)
+            except (OSError, ValueError) as error:
+                name, images = "?", [DeadEnd(entry.path, f"cannot name this person: {error}")]
+            people.setdefault(name, []).extend(images)
     if not people:
         raise DatasetError(
             f"{root} has no folders with images: put each person's photos in a folder of their name"
@@ -62,9 +62,15 @@ def people_in(folder: PathLike) -> dict[str, list[Source]]:
     return people
 
 
-def loose_images(folder: PathLike) -> list[str]:
-    """The images that lie beside the people's folders, and so belong to nobody."""
-    return [e.path for e in _entries(os.fspath(folder)) if not _is_folder(e) and _may_be_image(e)]
+def passed_over(folder: PathLike) -> list[str]:
+    """What `people_in` leaves: images in nobody's folder, and folders with no image."""
+    return [
+        entry.path
+        for entry in _entries(os.fspath(folder))
+        if (
+            next(_walk(entry.path, ()), None) is None if _is_folder(entry) else _may_be_image(entry)
+        )
+    ]
 
 
 def is_clutter(name: str) -> bool:

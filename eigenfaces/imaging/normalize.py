@@ -12,7 +12,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.arrays import Flags, Pixels
-from eigenfaces.errors import FaceError, InvalidValueError
+from eigenfaces.errors import FaceError, InvalidValueError, UnfitError
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.facetest import thumbnails
 from eigenfaces.imaging.features import pictures
@@ -22,7 +22,6 @@ from eigenfaces.imaging.read import (
     NOTE_KEY,
     Photo,
     Source,
-    UnfitError,
     digest_of,
     label_of,
     read_photo,
@@ -108,7 +107,10 @@ class Normalizer:
         Rivals are a `FaceError`, unless `central` lets the one nearest the middle win.
         """
         photo = self.read(source)
-        if restored := _restore(photo):
+        # A photo is known by its pixels as they are read by default, whatever the options.
+        usual_zoom = _USUAL._photo_zoom(*sorted(photo.shape))
+        usual = photo if photo.zoom == usual_zoom else _USUAL.read(source)
+        if restored := _restore(usual):
             return restored
         faces = self.faces_in(photo)
         if not faces:
@@ -121,7 +123,7 @@ class Normalizer:
                 faces=len(rivals),
             )
         chosen = min(rivals, key=lambda face: _off_center(face.box, photo.shape))
-        return Subject(chosen, digest_of(photo.pixels), len(faces) - 1)
+        return Subject(chosen, digest_of(usual.pixels), len(faces) - 1)
 
     def checked_subject(self, source: Source) -> Subject:
         """`subject`, with the face test applied to a ready crop too."""
@@ -139,6 +141,9 @@ class Normalizer:
         if self.min_face is not None and self.min_face < least:
             raise UnfitError(f"in an image this large, the smallest face is {least} px or more")
         return self.min_face or max(_USUAL_MIN_FACE, short / 25, least)
+
+
+_USUAL = Normalizer()
 
 
 def judge_crops(faces: Sequence[Face], small: Pixels, near: Flags | bool = True) -> Flags:

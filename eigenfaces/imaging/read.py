@@ -4,16 +4,17 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from eigenfaces.arrays import Pixels
-from eigenfaces.errors import ImageError
+from eigenfaces.errors import ImageError, UnfitError
 from eigenfaces.files import PathLike
+from eigenfaces.imaging.depth import decode_deep, loses_depth, tiff_size, to_eight_bits
 
 MAX_PIXELS = 260_000_000
 NOTE_KEY = "eigenfaces"
@@ -24,10 +25,6 @@ Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, 
 _NEVER_SHRUNK = 384
 _COMMON_FORMATS = ("JPEG", "PNG", "PPM", "GIF", "BMP")
 _OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
-
-
-class UnfitError(Exception):
-    """A reason not to read an image, ready to follow its name."""
 
 
 class DeadEnd(NamedTuple):
@@ -71,7 +68,7 @@ def read_photo(
 
     `zoom_for` gets the shorter and longer side, and returns the power of two to shrink by
     (1 for sides under 384).
-    Arrays are (H, W) grey, (H, W, 3) RGB or (H, W, 4) RGBA; see `_to_eight_bits` for the range.
+    Arrays are (H, W) grey, (H, W, 3) RGB or (H, W, 4) RGBA; see `to_eight_bits` for the range.
     """
     if isinstance(source, DeadEnd):
         raise ImageError(f"{source.path}: {source.reason}")
@@ -100,38 +97,28 @@ def open_image(path: PathLike) -> Iterator[Image.Image]:
             raise UnfitError("the file is empty")
         # Given a path, Pillow maps uncompressed TIFF files and then turns them wrongly.
         with Path(path).open("rb") as file:
-            try:
-                image = Image.open(file, formats=_COMMON_FORMATS)
-            except UnidentifiedImageError:
-                from pillow_heif import register_heif_opener
-
-                register_heif_opener()
-                image = Image.open(file, formats=_OTHER_FORMATS)
+            image = _identify(file)
+            _check_size(*image.size)
+            if loses_depth(image):
+                exif = image.info.get("exif")
+                image = decode_deep(file)
+                image.info["exif"] = exif or b""
             yield image
 
 
-def _to_eight_bits(values: Pixels) -> Pixels:
-    """Bring any numbers to 0 to 255.
+def _identify(file: IO[bytes]) -> Image.Image:
+    with suppress(UnidentifiedImageError):
+        return Image.open(file, formats=_COMMON_FORMATS)
+    from pillow_heif import register_heif_opener
 
-    Floats that stay under 2 are taken as 0 to 1. Values over 255 are taken as 10, 12, 14, 16 or
-    more bits, the fewest that hold them. Values far below zero stretch the range to fit.
-    """
-    if values.dtype == np.uint8:
-        return values
-    low, high = float(values.min()), float(values.max())
-    if not np.isfinite(low + high):
-        raise UnfitError("it holds NaN or infinite values")
-    level: Pixels = values.astype(np.float32)
-    if low < -0.1 * abs(high):
-        level = (level - low) * (255 / max(high - low, 1e-30)) + 0.5
-    elif high < 2 and values.dtype.kind in "fb":
-        level = level * 255 + 0.5
-    elif high < 256 or (high < 280 and values.dtype.kind == "f"):
-        level += 0.5
-    else:
-        bits = int(high).bit_length()
-        level /= 2.0 ** (bits + bits % 2 - 8)
-    return np.clip(level, 0, 255, out=level).astype(np.uint8)
+    register_heif_opener()
+    try:
+        return Image.open(file, formats=_OTHER_FORMATS)
+    except UnidentifiedImageError:
+        if (size := tiff_size(file)) is None:
+            raise
+    _check_size(*size)
+    return decode_deep(file)
 
 
 def _checked_array(array: Pixels) -> Pixels:
@@ -146,7 +133,7 @@ def _checked_array(array: Pixels) -> Pixels:
         return array
     with _explained(array):
         _check_size(*array.shape[:2])
-        return _to_eight_bits(array)
+        return to_eight_bits(array)
 
 
 def _check_size(one: int, other: int) -> None:
@@ -166,7 +153,7 @@ def _decode(image: Image.Image, zoom_for: Callable[[int, int], int], color: bool
     note: Any = image.info.get(NOTE_KEY)
     shape = (long, short) if image.height > image.width else (short, long)
     if image.mode.startswith(("I", "F")):
-        image = Image.fromarray(_to_eight_bits(np.asarray(image)))
+        image = Image.fromarray(to_eight_bits(np.asarray(image)))
     elif image.mode == "LAB":
         image = image.convert("RGB")
     elif image.has_transparency_data:
@@ -183,8 +170,6 @@ def _decode(image: Image.Image, zoom_for: Callable[[int, int], int], color: bool
 def _explained(source: Source) -> Iterator[None]:
     try:
         yield
-    except ImageError:
-        raise
     except Exception as error:  # decoders raise nearly every kind on a damaged file
         raise ImageError(f"{label_of(source)}: {_reason(error)}") from error
 

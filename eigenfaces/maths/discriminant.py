@@ -56,7 +56,9 @@ def fit_discriminant(
     shrunk = (1 - shrinkage) * within + shrinkage * sphere * np.eye(dimensions)
     whiten = np.linalg.inv(np.linalg.cholesky(shrunk)).T
     between = apart @ whiten
-    separations, axes = np.linalg.eigh(between.T @ between)
+    # Directions that part no means would come in an order left to rounding: prefer early columns.
+    tie_break = np.diag(np.linspace(1e-7, 0, dimensions))
+    separations, axes = np.linalg.eigh(between.T @ between + tie_break)
     return (whiten @ axes[:, ::-1]).astype(rows.dtype), np.maximum(separations[::-1], 0)
 
 

@@ -1,5 +1,6 @@
 """The one recognizer: project a probe, find the nearest people, apply both thresholds."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,8 +10,10 @@ import numpy as np
 
 from eigenfaces.arrays import Flags, Floats, Integers
 from eigenfaces.errors import ImageError, InvalidValueError
+from eigenfaces.files import PathLike
 from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.features import PIXELS, describe, pictures, pixel_rows
+from eigenfaces.imaging.folders import expand
 from eigenfaces.imaging.normalize import Normalizer, judge_crops
 from eigenfaces.imaging.parallel import map_batches
 from eigenfaces.imaging.read import Source
@@ -101,9 +104,13 @@ class Recognizer:
         return self.identify_faces(faces, top=top) or [Match("not_a_face")]
 
     def identify_many(
-        self, images: Iterable[Source], *, top: int = DEFAULT_TOP, cropped: bool | None = None
+        self,
+        images: Iterable[Source] | PathLike,
+        *,
+        top: int = DEFAULT_TOP,
+        cropped: bool | None = None,
     ) -> Iterator[list[Match]]:
-        """`identify` for each image, in order, on every core and with few images in memory.
+        """`identify` for each image, or each in a folder: in order, on every core, streamed.
 
         An image that cannot be read gives one ``error`` match.
         """
@@ -125,6 +132,7 @@ class Recognizer:
             ]
 
         quick = self.model.description == PIXELS and not self.model.aligned
+        images = expand(images) if isinstance(images, str | os.PathLike) else images
         return map_batches(work, images, 100 if quick else 4)
 
     def identify_faces(self, faces: Sequence[Face], *, top: int = DEFAULT_TOP) -> list[Match]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
-from eigenfaces.imaging.features import ALIGNED
+from eigenfaces.imaging.features import ALIGNED, PIXELS
 from eigenfaces.maths.discriminant import fit_discriminant
 from eigenfaces.maths.pca import Subspace, fit_pca
 from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
@@ -13,7 +13,7 @@ from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
 _DIRECTIONS = 300
 _SHOWN_EIGENFACES = 100
 _NUISANCE_WEIGHT = 0.5
-_NOVELTY = {ALIGNED: 2.5}
+_NOVELTY = {PIXELS: 2, ALIGNED: 2.5}
 """A space fitted to a few people holds their variations and little of a stranger's, so what its
 eigenfaces miss counts against naming a probe: in full, or more where hair can mislead."""
 
@@ -152,5 +152,5 @@ def fit_space(samples: Samples, recipe: Recipe) -> FaceSpace:
         # are mostly noise, and the widest (sex, age), which many strangers share.
         directions *= separations**1.5 / (1 + separations) ** 2.2
     projection = directions[:, :_DIRECTIONS].T @ subspace.components
-    gain = novelty * float(np.linalg.norm(projection, axis=1).mean())
+    gain = novelty * float(np.linalg.norm(projection)) / len(projection) ** 0.5
     return FaceSpace(shown, method.gradients, projection, gain, slack)
