@@ -16,6 +16,8 @@ _CROP_FRAMINGS = (0.38, 0.5, 0.28, 0.19)
 """Eye distances to try in a ready crop, as shares of its width, from the usual to the loose."""
 
 _SURE = 6.0
+_BESIDE_A_CLEAR_FACE = 0.15
+"""A photo that shows one face clearly shows real ones with at least this share of its score."""
 _HOPELESS = -5.0
 
 
@@ -49,7 +51,8 @@ class Finder:
                 if all(found.score > rival.score for rival in rivals):
                     faces = [face for face in faces if not face.pose.overlaps(found.pose)]
                     faces.append(found)
-        return sorted(faces, key=lambda face: -face.pose.width)
+        least = _BESIDE_A_CLEAR_FACE * max((face.score for face in faces), default=0)
+        return sorted((face for face in faces if face.score > least), key=lambda face: -face.pose.width)
 
     def examine(self, image: Pixels, start: Pose) -> Finding:
         """Align whatever is near `start` and judge it; look twice unless it is hopeless."""

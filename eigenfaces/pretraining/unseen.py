@@ -20,7 +20,7 @@ from eigenfaces.pretraining.finder import train_finder
 from eigenfaces.pretraining.identity import train_pretrained
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, PRETRAINED, Recipe
 
-GALLERIES = ((1, 3), (5, 3), (40, 3))
+GALLERIES = ((5, 3), (40, 3))
 """People and photos a person."""
 
 

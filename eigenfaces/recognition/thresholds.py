@@ -39,7 +39,7 @@ class Thresholds:
     strangers, enrolled : int
         How many people were tried as strangers, and against how many at a time.
     stand_in : float
-        The distance presumed for each bystander that a small gallery lacks: a near one.
+        The distance presumed for each bystander that a small gallery lacks: about the nearest seen.
     """
 
     face_limit: float
@@ -70,7 +70,7 @@ def check_rate(rate: float) -> float:
 def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats) -> Thresholds:
     """Summarize searches for the faces of `strangers` people, none of whom was enrolled."""
     ordinary = [trial.separations[:, 1 : 1 + BYSTANDERS].mean(axis=1) for trial in trials]
-    stand_in = float(np.quantile(np.concatenate(ordinary), 0.05))
+    stand_in = float(np.quantile(np.concatenate(ordinary), min(0.05, 0.5 / strangers)))
     shares = [t.separations[:, 0] / np.maximum(_yardsticks(t, stand_in), _TINY) for t in trials]
     scores = np.sort(np.log(np.maximum(np.concatenate(shares), 0.01)))
     step = -(-len(scores) // _KEPT_SCORES)
