@@ -12,7 +12,6 @@ from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.recognition.recognizer import Recognizer
-from eigenfaces.reports.overlay import draw_overlay
 from eigenfaces.text import counted
 from eigenfaces.video.collector import LEAST_VIEWS, WANTED_VIEWS, Collector
 from eigenfaces.video.recorder import Recorder
@@ -20,7 +19,7 @@ from eigenfaces.video.source import Video
 from eigenfaces.video.tracker import Sighting, Tracker
 from eigenfaces.video.window import Window
 
-_REFRESH_EVERY = 5
+_REFRESH_EVERY = 10
 _KEYS = "P: eigenfaces panel    Q: quit"
 
 
@@ -122,6 +121,8 @@ class Live:
         self._collector = None
 
     def _draw(self, frame: Pixels, sightings: list[Sighting], *, keys: bool) -> Pixels:
+        from eigenfaces.reports.overlay import draw_overlay
+
         self._times.append(time.perf_counter())
         fps = (len(self._times) - 1) / max(self._times[-1] - self._times[0], 1e-9)
         banner = None

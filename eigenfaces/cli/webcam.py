@@ -51,8 +51,10 @@ def webcam(
     # OpenCV and FFmpeg would add their own remarks to the one message that names the cause.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # One core decodes and one recognizes; the libraries' own threads would only fight them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     from eigenfaces.cli.live import Live
-    from eigenfaces.imaging.parallel import single_threaded_libraries
     from eigenfaces.video.recorder import Recorder
     from eigenfaces.video.source import open_video
     from eigenfaces.video.window import Window
@@ -67,7 +69,6 @@ def webcam(
         video = stack.enter_context(open_video(int(source) if is_camera else source))
         window = None if no_window else stack.enter_context(Window())
         recorder = None if output is None else stack.enter_context(Recorder(output, video.fps))
-        stack.enter_context(single_threaded_libraries())
         for kind in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, kind, signal.signal(kind, live.stop))
         live.run(video, window, recorder, output_format)

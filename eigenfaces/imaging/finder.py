@@ -1,5 +1,6 @@
 """Face detection: propose windows, align each, and keep those that pass the face test."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from eigenfaces.maths.classifier import Classifier
 _CROP_FRAMINGS = (0.38, 0.5, 0.28, 0.19)
 """Eye distances to try in a ready crop, as shares of its width, from the usual to the loose."""
 
+_FINE_STAGE = 2
 _SURE = 6.0
 _BESIDE_A_CLEAR_FACE = 0.15
 """A photo that shows one face clearly shows real ones with at least this share of its score."""
@@ -39,9 +41,12 @@ class Finder:
     test: FaceTest
     crop_test: Classifier
 
-    def find(self, image: Pixels, smallest: float) -> list[Finding]:
-        """Every face from about `smallest` pixels wide in a grey image, once, largest first."""
-        faces: list[Finding] = []
+    def find(self, image: Pixels, smallest: float, known: Sequence[Finding] = ()) -> list[Finding]:
+        """Every face from about `smallest` pixels wide in a grey image, once, largest first.
+
+        Those that are `known` already are not aligned again.
+        """
+        faces = list(known)
         for start in self.proposer.propose(image, smallest):
             if any(face.score > _SURE and face.pose.overlaps(start) for face in faces):
                 continue
@@ -52,29 +57,40 @@ class Finder:
                     faces = [face for face in faces if not face.pose.overlaps(found.pose)]
                     faces.append(found)
         least = _BESIDE_A_CLEAR_FACE * max((face.score for face in faces), default=0)
-        return sorted((face for face in faces if face.score > least), key=lambda face: -face.pose.width)
+        return sorted(
+            (face for face in faces if face.score > least), key=lambda face: -face.pose.width
+        )
 
     def examine(self, image: Pixels, start: Pose) -> Finding:
         """Align whatever is near `start` and judge it; look twice unless it is hopeless."""
-        landmarks, features = self.aligner.refine(image, start)
-        distance, score = self.test.judge(features)
-        if score > _HOPELESS:
-            landmarks, features = self.aligner.refine(image, Pose.fit(landmarks), first_stage=2)
-            distance, score = self.test.judge(features)
-        return Finding(landmarks, Pose.fit(landmarks), distance, score)
+        found = self._look(image, start, 0)
+        return self._look(image, found.pose, _FINE_STAGE) if found.score > _HOPELESS else found
 
-    def align_crop(self, image: Pixels) -> Finding:
-        """Align an image that is one face already, however loosely it is framed."""
+    def follow(self, image: Pixels, before: Pose) -> Finding:
+        """`examine` for a face that has hardly moved, which the fine stages alone can find."""
+        found = self._look(image, before, _FINE_STAGE)
+        still = found.score > _SURE and abs(found.pose.center - before.center) < 0.04 * before.width
+        return found if still else self.examine(image, before)
+
+    def align_crop(self, image: Pixels, enough: float = _SURE) -> Finding:
+        """Align an image that is one face already, however loosely it is framed.
+
+        The search ends at the first score above `enough`.
+        """
         height, width = image.shape
         tries = []
         for share in _CROP_FRAMINGS:
             eyes = share * min(width, height)
             tries.append(self.examine(image, Pose(complex(width, height + 0.6 * eyes) / 2, eyes)))
-            if tries[-1].score > _SURE:
+            if tries[-1].score > enough:
                 break
         else:
             tries += self.find(image, max(0.4 * min(width, height), 0.05 * max(width, height), 20))
         return max(tries, key=lambda found: found.score)
+
+    def _look(self, image: Pixels, start: Pose, first_stage: int) -> Finding:
+        landmarks, features = self.aligner.refine(image, start, first_stage)
+        return Finding(landmarks, Pose.fit(landmarks), *self.test.judge(features))
 
 
 @cache

@@ -96,10 +96,10 @@ class Normalizer:
             return [Face(photo.pixels, None, Box(0, 0, photo.shape[1], photo.shape[0]))]
         return [cut_face(photo, found) for found in self.detect(photo)]
 
-    def detect(self, photo: Photo) -> list[Finding]:
+    def detect(self, photo: Photo, known: Sequence[Finding] = ()) -> list[Finding]:
         """Where the faces are, in the pixels of an image that `read` gave."""
         smallest = self._smallest(*sorted(photo.shape)) / photo.zoom
-        return (self.finder or shipped_finder()).find(photo.pixels, smallest)
+        return (self.finder or shipped_finder()).find(photo.pixels, smallest, known)
 
     def subject(self, source: Source, *, central: bool = False) -> Subject:
         """The face that is clearly the largest.
@@ -154,7 +154,7 @@ def judge_crops(faces: Sequence[Face], small: Pixels, near: Flags | bool = True)
     """
     verdicts = near & (shipped_finder().crop_test.score(thumbnails(small)) > 0)
     for index in np.flatnonzero(~verdicts).tolist():
-        verdicts[index] = faces[index].aligned().is_face
+        verdicts[index] = shipped_finder().align_crop(faces[index].crop, enough=0).score > 0
     return verdicts
 
 

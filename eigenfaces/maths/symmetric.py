@@ -29,12 +29,14 @@ def leading_eigenpairs(factor: Floats, count: int | None) -> tuple[Floats, Float
     if count is None or size <= max(_DENSE_UP_TO, 8 * count):
         return _dense(factor.T @ factor, count)
     # Forming the scatter matrix pays off only while it is cheaper than the passes it saves.
-    scatter = factor.T @ factor if size <= 32 * count else None
+    scatter = factor.T @ factor if size <= 24 * count else None
 
     def multiply(rows: Floats) -> Floats:
-        return (rows @ factor.T) @ factor if scatter is None else rows @ scatter
+        return (factor @ rows.T).T @ factor if scatter is None else rows @ scatter
 
-    found = _block_lanczos(multiply, size, count, factor.dtype)
+    # A pass over B itself is bound by memory, so it pays to carry more vectors in each.
+    width = max(16, count // 3 if scatter is not None else 2 * count // 3)
+    found = _block_lanczos(multiply, size, count, width, factor.dtype)
     return found or _dense(factor.T @ factor if scatter is None else scatter, count)
 
 
@@ -44,11 +46,14 @@ def _dense(matrix: Floats, count: int | None) -> tuple[Floats, Floats]:
 
 
 def _block_lanczos(
-    multiply: Callable[[Floats], Floats], size: int, count: int, dtype: np.dtype[np.floating]
+    multiply: Callable[[Floats], Floats],
+    size: int,
+    count: int,
+    width: int,
+    dtype: np.dtype[np.floating],
 ) -> tuple[Floats, Floats] | None:
     """Grow a Krylov space until every wanted pair has a small residual; None if it stalls."""
     tolerance = 1e-4 if dtype == np.float32 else 1e-12
-    width = max(16, count // 3)
     limit = min(int(_MAX_KRYLOV_SHARE * size), 30 * count + 300)
     basis = np.empty((limit, size), dtype)
     projected = np.zeros((limit, limit), dtype)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from eigenfaces.imaging.face import Face
 from eigenfaces.imaging.features import PIXELS, describe, pictures, pixel_rows
 from eigenfaces.imaging.folders import expand
 from eigenfaces.imaging.normalize import Normalizer, judge_crops
-from eigenfaces.imaging.parallel import map_batches
+from eigenfaces.imaging.parallel import batches, map_batches
 from eigenfaces.imaging.read import Source
 from eigenfaces.recognition.match import Candidate, Match, Status
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP
@@ -41,7 +41,11 @@ def examine(model: Model, faces: Sequence[Face]) -> Probes:
     """Project faces and apply the face test."""
     faces = [model.prepare(face) for face in faces]
     if model.aligned:
-        weights, _, novelties = model.space.decompose(describe(faces, model.description))
+        rows = describe(faces, model.description)
+        if model.space.gain:
+            weights, _, novelties = model.space.decompose(rows)
+        else:
+            weights, novelties = model.space.weights(rows), np.zeros(len(rows))
         distances = np.array([face.face_distance for face in faces])
         return Probes(weights, novelties, distances, np.array([face.is_face for face in faces]))
     small = pictures(faces)
@@ -131,9 +135,10 @@ class Recognizer:
                 for index, faces in enumerate(found)
             ]
 
-        quick = self.model.description == PIXELS and not self.model.aligned
         images = expand(images) if isinstance(images, str | os.PathLike) else images
-        return map_batches(work, images, 100 if quick else 4)
+        if self.model.description == PIXELS and not self.model.aligned:  # too quick for threads
+            return chain.from_iterable(map(work, batches(images, 200)))
+        return map_batches(work, images, 4)
 
     def identify_faces(self, faces: Sequence[Face], *, top: int = DEFAULT_TOP) -> list[Match]:
         """One match for each face that is already cut out."""

@@ -1,5 +1,6 @@
 """Frames from a camera or a file, read by a thread so that decoding overlaps recognition."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -125,7 +126,8 @@ def open_video(source: int | PathLike = 0) -> Video:
         return Video(capture, f"camera {source}", live=True)
     if not Path(source).is_file():
         raise VideoError(f"there is no video file {source}: check the path")
-    capture = cv2.VideoCapture(str(Path(source).absolute()), cv2.CAP_FFMPEG)
+    threads = [cv2.CAP_PROP_N_THREADS, min(max((os.cpu_count() or 1) - 1, 1), 4)]
+    capture = cv2.VideoCapture(str(Path(source).absolute()), cv2.CAP_FFMPEG, threads)
     if not capture.isOpened():
         raise VideoError(
             f"{source} is not a video, or is cut short or unreadable: copy it again, "

@@ -17,7 +17,7 @@ from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.recognition.recognizer import Recognizer, examine
 from eigenfaces.video.track import Track
 
-_DETECT_EVERY = 5
+_DETECT_EVERY = 8
 _REMEMBER_FOR = 30
 _STILL_A_FACE = -10.0
 """A followed face may score lower in the face test than a new one, as when a hand crosses it."""
@@ -70,14 +70,14 @@ class Tracker:
     def _locate(self, photo: Photo) -> list[Finding]:
         """Follow the last frame's faces; search the whole frame when it is due or in doubt."""
         seen = [track.pose for track in self._tracks if not track.missed]
-        followed = [shipped_finder().examine(photo.pixels, pose) for pose in seen]
+        followed = [shipped_finder().follow(photo.pixels, pose) for pose in seen]
         found = [each for each in followed if _in_view(each, photo)]
         scene = cv2.resize(photo.pixels, self._scene.shape[::-1])
         changed = cv2.absdiff(scene, self._scene).mean() > _SCENE_CHANGE
         self._until_detection -= 1
         if self._until_detection <= 0 or changed or sum(f.score > 0 for f in found) < len(seen):
             self._until_detection, self._scene = _DETECT_EVERY, scene
-            found += self._normalizer.detect(photo)
+            found += self._normalizer.detect(photo, [each for each in found if each.score > 0])
         kept: list[Finding] = []
         for each in sorted(found, key=lambda each: -each.score):
             if not any(each.pose.overlaps(other.pose) for other in kept):

@@ -46,13 +46,13 @@ def peak_megabytes(process: str = "self") -> float | None:
 
 
 def serve(jobs: Mapping[str, Callable[..., Job]]) -> None:
-    """Run the job on the command line for about a second, and print its median time."""
+    """Run the job on the command line once to warm up, then for about a second; print its median."""
     work, describe = jobs[sys.argv[1]](*sys.argv[2:])
     times: list[float] = []
-    while sum(times) < 1:
+    while sum(times) < 1 or len(times) < 2:
         result = None
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
-    seconds, peak = statistics.median(times[1:] or times), peak_megabytes()
+    seconds, peak = statistics.median(times[1:]), peak_megabytes()
     print(json.dumps({"seconds": seconds, "peak": peak, "quality": describe(result)}))
