@@ -53,7 +53,9 @@ class Subject(NamedTuple):
         text = PngInfo()
         note = {"photo": self.digest.hex(), "crop": digest_of(self.face.crop).hex()}
         text.add_text(NOTE_KEY, json.dumps(note | {"landmarks": points}))
-        Image.fromarray(self.face.crop).save(file := BytesIO(), "PNG", pnginfo=text)
+        Image.fromarray(self.face.crop).save(
+            file := BytesIO(), "PNG", pnginfo=text, compress_level=1
+        )
         return file.getvalue()
 
 

@@ -46,7 +46,7 @@ def peak_megabytes(process: str = "self") -> float | None:
 
 
 def serve(jobs: Mapping[str, Callable[..., Job]]) -> None:
-    """Run the job on the command line once to warm up, then for about a second; print its median."""
+    """Run the named job once to warm up, then for about a second; print its median time."""
     work, describe = jobs[sys.argv[1]](*sys.argv[2:])
     times: list[float] = []
     while sum(times) < 1 or len(times) < 2:
