@@ -74,6 +74,7 @@ def test_yale_under_every_light(data):
         Path(side, file.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copy(file, f"{side}/{file.parent.name}")
     assert measure("frontal", "robust", probes="rest", cropped=True).rank1 >= 0.99
+    assert measure("frontal", "eigen", probes="rest", cropped=True).members_misnamed <= 0.01
 
 
 def test_things_that_the_finder_never_saw(data, gallery):

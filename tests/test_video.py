@@ -213,7 +213,7 @@ def test_names_in_other_alphabets_have_their_own_letters():
 @pytest.fixture
 def display():
     need_program("xdotool")
-    command = [need_program("Xvfb"), "-displayfd", "1", "-screen", "0", "800x600x24"]
+    command = [need_program("Xvfb"), "-noreset", "-displayfd", "1", "-screen", "0", "800x600x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
         server.terminate()

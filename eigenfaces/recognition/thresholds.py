@@ -40,6 +40,9 @@ class Thresholds:
         How many people were tried as strangers, and against how many at a time.
     stand_in : float
         The distance presumed for each bystander that a small gallery lacks: about the nearest seen.
+    longest : float
+        The longest yardstick to trust. Pixels in a strange light are far from everybody, and
+        one person may then stand out by chance. Unit-length weights need no such limit.
     """
 
     face_limit: float
@@ -47,10 +50,11 @@ class Thresholds:
     strangers: int
     enrolled: int
     stand_in: float
+    longest: float = math.inf
 
     def known(self, nearest: Nearest, rate: float) -> Floats:
         """For each probe, the distance under which its nearest person is named: (P,)."""
-        yardsticks = _yardsticks(nearest, self.stand_in)
+        yardsticks = np.minimum(_yardsticks(nearest, self.stand_in), self.longest)
         reach = _share(self, rate, nearest.enrolled) * yardsticks[:, None]
         limits: Floats = np.sqrt(np.maximum(reach**2 - nearest.novelties**2, 0))[:, 0]
         if nearest.enrolled == 1:
@@ -75,9 +79,11 @@ def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats)
     scores = np.sort(np.log(np.maximum(np.concatenate(shares), 0.01)))
     step = -(-len(scores) // _KEPT_SCORES)
     face_limit = float(np.quantile(residuals, 0.99)) * 1.05
-    return Thresholds(
-        face_limit, scores[step // 2 :: step], strangers, trials[0].enrolled, stand_in
-    )
+    longest = math.inf
+    if trials[0].affinity is None:
+        longest = float(np.quantile(np.concatenate(ordinary), 0.75))
+    kept = scores[step // 2 :: step]
+    return Thresholds(face_limit, kept, strangers, trials[0].enrolled, stand_in, longest)
 
 
 def _yardsticks(nearest: Nearest, stand_in: float) -> Floats:

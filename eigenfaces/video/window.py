@@ -1,9 +1,9 @@
 """A window for frames."""
 
 import re
-import subprocess
 import sys
 from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Self
 
 import cv2
@@ -24,15 +24,19 @@ class Window:
                 "opencv-python-headless with opencv-python"
             )
         # With no display, OpenCV aborts the process past any `except`, so another tries first.
-        trial = [sys.executable, "-c", "import cv2; cv2.namedWindow('trial')"]
-        if subprocess.run(trial, capture_output=True, check=False).returncode:
-            raise VideoError(
-                "there is no display to open a window on: run this on a desktop, "
-                "or use --no-window (with --output FILE to keep the pictures)"
-            )
+        # It stays connected meanwhile, since an X server may reset when its last client leaves.
+        script = "import sys, cv2; cv2.namedWindow('trial'); print(flush=True); sys.stdin.read()"
+        with Popen(
+            [sys.executable, "-c", script], stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        ) as trial:
+            if not (trial.stdout and trial.stdout.readline()):
+                raise VideoError(
+                    "there is no display to open a window on: run this on a desktop, "
+                    "or use --no-window (with --output FILE to keep the pictures)"
+                )
+            cv2.namedWindow(title, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
         self._title = title
         self._was_visible = False
-        cv2.namedWindow(title, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
 
     def __enter__(self) -> Self:
         return self
