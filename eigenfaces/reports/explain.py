@@ -119,7 +119,8 @@ def _nearest(match: Match, face_limit: float) -> Figure:
         ("not a face", GREY, 0, right, face_limit, top - face_limit),
     ):
         axes.bar(x, height, width, y, align="edge", color=color, alpha=0.14)
-        axes.annotate(text, (x, y), (4, 4), textcoords="offset points", color=color)
+        if width > 0.15 * right:
+            axes.annotate(text, (x, y), (4, 4), textcoords="offset points", color=color)
     axes.plot(distances, [match.face_distance] * len(distances), "o", color=BLUE)
     for place, (name, distance) in enumerate(match.candidates):
         axes.annotate(
