@@ -5,6 +5,7 @@ import typing
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
+from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any, TypeVar
@@ -25,10 +26,10 @@ def shipped(name: str) -> Path:
     return (package if (package / "models").is_dir() else package.parent) / "models" / name
 
 
-def write_archive(record: Any, file: IO[bytes], *, compress: bool = False) -> None:
-    """Store every field that is not None under its dotted name."""
-    save = np.savez_compressed if compress else np.savez
-    save(file, eigenfaces_format=FORMAT_VERSION, **dict(flatten(record)))
+def pack_archive(record: Any) -> bytes:
+    """An archive of every field that is not None, under its dotted name."""
+    np.savez(file := BytesIO(), eigenfaces_format=FORMAT_VERSION, **dict(flatten(record)))
+    return file.getvalue()
 
 
 def flatten(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

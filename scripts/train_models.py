@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.archive import write_archive
+from eigenfaces.archive import pack_archive
 from eigenfaces.files import replacing
 from eigenfaces.pretraining.corpus import read_corpus, read_things
 from eigenfaces.pretraining.finder import train_finder
@@ -30,6 +30,6 @@ finder = train_finder(corpus.portraits, read_things(options.things), finder_rng)
 print("Training the face space", flush=True)
 model = train_pretrained(corpus, finder, model_rng)
 for name, record in (("finder.npz", finder), ("pretrained.npz", model)):
-    with replacing(options.output / name) as draft, draft.open("wb") as file:
-        write_archive(record, file)
+    with replacing(options.output / name) as draft:
+        draft.write_bytes(pack_archive(record))
     print(f"Wrote {options.output / name}")

@@ -29,7 +29,7 @@ def on_a_phone(browser, file):
         [],
     )
     page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error.message))
     page.on(
         "request", lambda r: r.url == address or r.url.startswith("data:") or trouble.append(r.url)
     )

@@ -87,6 +87,8 @@ def test_deep_color_files(photo, scale, ending):
 @pytest.mark.parametrize(("kind", "scale"), [("f4", 1 / 255), ("f8", 1 / 255), ("u4", 2**24)])
 @pytest.mark.parametrize("mode", ["L", "RGB"])
 def test_tiff_files_of_other_number_types(photo, kind, scale, mode):
+    if kind == "u4" and cv2.__version__ < "5":
+        pytest.skip("OpenCV 4 refuses unsigned 32-bit TIFF")
     imsave("a.tif", (np.asarray(photo.convert(mode), float) * scale).astype(kind))
     assert error_of("a.tif", photo) == 0
 

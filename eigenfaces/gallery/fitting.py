@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 
-from eigenfaces.archive import read_archive, write_archive
+from eigenfaces.archive import pack_archive, read_archive
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.cache import keep_space
 from eigenfaces.gallery.crops import all_faces, any_aligned, read_crops
@@ -35,7 +35,7 @@ def current_model(database: Database, cropped: bool) -> Model:
         recipe = replace(recipe, n_components=min(recipe.n_components, max(len(faces) - 1, 1)))
     model = _fit(database, faces, recipe, aligned)
     with suppress(GalleryError), database.caching(revision) as connection:
-        keep_space(connection, model, _pack(model))
+        keep_space(connection, model, pack_archive(model))
     return model
 
 
@@ -48,7 +48,7 @@ def switch_method(database: Database, recipe: Recipe) -> Model:
     with database.changing() as connection:
         write_recipe(connection, recipe)
         if fitted and revision_of(connection) == revision:
-            keep_space(connection, fitted, _pack(fitted))
+            keep_space(connection, fitted, pack_archive(fitted))
     return fitted or pretrained_model()
 
 
@@ -62,8 +62,3 @@ def _fit(database: Database, faces: list[tuple[int, str]], recipe: Recipe, align
 
     subjects = list(track(map_each(decode, range(len(crops))), "Reading faces", len(crops)))
     return train_subjects(subjects, [names[face] for face, _ in crops], recipe).model
-
-
-def _pack(model: Model) -> bytes:
-    write_archive(model, file := BytesIO())
-    return file.getvalue()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.archive import flatten, read_archive, shipped, write_archive
+from eigenfaces.archive import flatten, pack_archive, read_archive, shipped
 from eigenfaces.arrays import Floats, Integers
 from eigenfaces.errors import ModelError
 from eigenfaces.files import PathLike, replacing
@@ -68,8 +68,8 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write a model file, whole or not at all, readable by its owner only."""
-        with replacing(path, private=True) as draft, draft.open("wb") as file:
-            write_archive(self, file)
+        with replacing(path, private=True) as draft:
+            draft.write_bytes(pack_archive(self))
 
     @cached_property
     def digest(self) -> str:
