@@ -133,14 +133,15 @@ def _candidates(
     methods: Sequence[str], model: Model | None, n_components: int | None, variance: float | None
 ) -> list[tuple[Recipe, Model | None]]:
     """A recipe to train, or a ready model, for each row of the results."""
-    names = dict.fromkeys([methods] if isinstance(methods, str) else methods)
-    if set(names or ([] if model else METHODS)) <= {PRETRAINED}:
+    asked = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
+    names = asked or ([] if model else list(METHODS))
+    if set(names) <= {PRETRAINED}:
         Recipe(PRETRAINED, n_components, variance)  # refuses a size that would be ignored
     candidates: list[tuple[Recipe, Model | None]] = [
         (Recipe(), pretrained_model())
         if name == PRETRAINED
         else (Recipe(name, n_components, variance), None)
-        for name in names or ([] if model else METHODS)
+        for name in names
     ]
     return [*candidates, (Recipe(), model)] if model else candidates
 

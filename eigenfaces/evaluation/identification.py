@@ -123,12 +123,13 @@ class Identification:
         bench, full = self._bench, projection.probes.weights.shape[1]
         probes = split.probes[np.isin(bench.labels[split.probes], bench.labels[split.gallery])]
         probes = probes[:: -(-len(probes) // _CURVE_PROBES) or 1]
+        enrolled = np.unique(bench.labels[gallery])
         for size in [*(size for size in _CURVE_SIZES if size < full), full]:
             weights = projection.probes.weights[:, :size]
             weights = unit_length(weights) if bench.method.gradients else weights
             roster = Roster.of(bench.method, weights[gallery], labels)
             nearest = roster.neighbors.nearest(weights[probes], 1)[0][:, 0]
-            hits = np.unique(bench.labels[gallery])[nearest] == bench.labels[probes]
+            hits = enrolled[nearest] == bench.labels[probes]
             self._by_size.setdefault(size, []).append(hits & bench.found[probes])
         return len(probes)
 

@@ -7,7 +7,7 @@ from io import BytesIO
 from eigenfaces.archive import pack_archive, read_archive
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.cache import keep_space
-from eigenfaces.gallery.crops import all_faces, any_aligned, read_crops
+from eigenfaces.gallery.crops import Crop, all_faces, any_aligned, read_crops
 from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import read_recipe, write_recipe
 from eigenfaces.imaging.normalize import Subject
@@ -54,11 +54,11 @@ def switch_method(database: Database, recipe: Recipe) -> Model:
 
 def _fit(database: Database, faces: list[tuple[int, str]], recipe: Recipe, aligned: bool) -> Model:
     names = dict(faces)
-    crops = list(read_crops(database, names))
+    crops = dict(read_crops(database, names))
 
-    def decode(index: int) -> Subject:
-        subject = crops[index][1].subject()
+    def decode(crop: Crop) -> Subject:
+        subject = crop.subject()
         return subject._replace(face=subject.face.aligned()) if aligned else subject
 
-    subjects = list(track(map_each(decode, range(len(crops))), "Reading faces", len(crops)))
-    return train_subjects(subjects, [names[face] for face, _ in crops], recipe).model
+    subjects = list(track(map_each(decode, crops.values()), "Reading faces", len(crops)))
+    return train_subjects(subjects, [names[face] for face in crops], recipe).model

@@ -3,7 +3,7 @@
 import cmath
 import zlib
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -36,16 +36,10 @@ def train_model(faces: Sequence[Face], labels: Integers, recipe: Recipe) -> tupl
     aligned = any(face.landmarks is not None for face in faces)
     if aligned:
         faces = list(map_each(Face.aligned, faces))
-    described: dict[str, Samples] = {}
-
-    def samples_as(description: str) -> Samples:
-        if description not in described:
-            described[description] = make_samples(faces, labels, recipe, description)
-        return described[description]
-
+    samples_as = cache(partial(make_samples, faces, labels, recipe))
     description = choose_description(recipe, aligned, labels, samples_as)
     samples = samples_as(description)
-    described.clear()
+    samples_as.cache_clear()
     thresholds, for_others = calibrate(samples, recipe)
     space = fit_space(samples, recipe)
     likeness = None if description == PIXELS else fit_likeness(space.subspace, samples.rows, faces)
