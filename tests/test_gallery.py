@@ -191,7 +191,7 @@ def test_a_cut_foreign_newer_or_huge_model_is_refused(gallery, monkeypatch):
 
 
 def test_version_1_files_still_open(astronaut, admiral):
-    shutil.copy(ROOT / "tests" / "data" / "gallery-v1.db", "old.db")
+    shutil.copy(ROOT / "tests" / "data" / "format-1" / "pretrained.db", "old.db")
     gallery = ef.Gallery("old.db")
     assert [(p.name, p.faces) for p in gallery.people()] == [
         ("Eileen Collins", 2),
@@ -199,7 +199,7 @@ def test_version_1_files_still_open(astronaut, admiral):
     ]
     assert gallery.identify(astronaut[:, ::-1])[0].name == "Eileen Collins"
     assert gallery.identify(admiral[::2, ::2])[0].name == "Grace Hopper"
-    model = ef.Model.load(ROOT / "tests" / "data" / "model-v1.npz")
+    model = ef.Model.load(ROOT / "tests" / "data" / "format-1" / "eigen-aligned.npz")
     assert (model.method, model.space.size) == ("eigen", 4)
     assert (
         ef.Gallery("old.db", model=model).identify(admiral)[0].candidates[0].name == "Grace Hopper"
