@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.arrays import Floats
 from eigenfaces.errors import InvalidValueError, MissingLibraryError
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.normalize import Normalizer
 from eigenfaces.maths.pca import check_size_request, fit_pca
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.recognition.methods import METHODS, Recipe
 from eigenfaces.recognition.roster import Roster
 from eigenfaces.recognition.space import Samples, fit_space

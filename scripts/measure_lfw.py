@@ -13,9 +13,9 @@ from eigenfaces.arrays import Flags
 from eigenfaces.evaluation.dataset import Dataset
 from eigenfaces.evaluation.pairs import read_pairs
 from eigenfaces.evaluation.verification import fold_accuracies
-from eigenfaces.imaging.parallel import single_threaded_libraries
-from eigenfaces.pretraining.corpus import read_corpus, read_things
-from eigenfaces.pretraining.unseen import FoldScores, score_unseen
+from eigenfaces.parallel import single_threaded_libraries
+from pretraining.corpus import read_corpus, read_things
+from pretraining.unseen import FoldScores, score_unseen
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("lfw", type=Path)

@@ -10,9 +10,9 @@ import numpy as np
 
 from eigenfaces.archive import pack_archive
 from eigenfaces.files import replacing
-from eigenfaces.pretraining.corpus import read_corpus, read_things
-from eigenfaces.pretraining.finder import train_finder
-from eigenfaces.pretraining.identity import train_pretrained
+from pretraining.corpus import read_corpus, read_things
+from pretraining.detector import train_detector
+from pretraining.face_space import train_pretrained
 
 ROOT = Path(__file__).parents[1]
 
@@ -24,12 +24,12 @@ parser.add_argument("--seed", type=int, default=0)
 options = parser.parse_args()
 
 corpus = read_corpus(options.lfw, ROOT / "datasets" / "lfw_landmarks.csv")
-finder_rng, model_rng = np.random.default_rng(options.seed).spawn(2)
-print("Training the face finder", flush=True)
-finder = train_finder(corpus.portraits, read_things(options.things), finder_rng)
+detector_rng, model_rng = np.random.default_rng(options.seed).spawn(2)
+print("Training the face detector", flush=True)
+detector = train_detector(corpus.portraits, read_things(options.things), detector_rng)
 print("Training the face space", flush=True)
-model = train_pretrained(corpus, finder, model_rng)
-for name, record in (("finder.npz", finder), ("pretrained.npz", model)):
+model = train_pretrained(corpus, detector, model_rng)
+for name, record in (("detector.npz", detector), ("pretrained.npz", model)):
     with replacing(options.output / name) as draft:
         draft.write_bytes(pack_archive(record))
     print(f"Wrote {options.output / name}")

@@ -10,7 +10,7 @@ import pytest
 import eigenfaces as ef
 from eigenfaces.evaluation.protocols import Protocol, make_splits
 from eigenfaces.maths.neighbors import Neighbors
-from eigenfaces.pretraining.corpus import split_things
+from pretraining.corpus import split_things
 
 
 def measure(dataset, method="pretrained", **options):
@@ -77,7 +77,7 @@ def test_yale_under_every_light(data):
     assert measure("frontal", "eigen", probes="rest", cropped=True).members_misnamed <= 0.01
 
 
-def test_things_that_the_finder_never_saw(data, gallery):
+def test_things_that_the_detector_never_saw(data, gallery):
     held_out = split_things(data / "nonfaces")[1]
     statuses = [each[0].status for each in gallery.recognizer().identify_many(held_out)]
     assert len(statuses) > 100

@@ -1,4 +1,4 @@
-"""The docs, the scripts and the training code do what they say."""
+"""The docs and the scripts do what they say."""
 
 import dataclasses
 import re
@@ -7,20 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 from conftest import ROOT, run, save, scene
 
 import eigenfaces as ef
 from eigenfaces.cli import commands
 from eigenfaces.evaluation.result import Result
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.finder import shipped_finder
-from eigenfaces.imaging.geometry import Pose
-from eigenfaces.pretraining.corpus import Corpus
-from eigenfaces.pretraining.finder import train_finder
-from eigenfaces.pretraining.identity import train_pretrained
-from eigenfaces.pretraining.staging import Portrait, restage
 
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), *ROOT.glob("[md]*/README.md")]
 
@@ -104,33 +96,3 @@ def test_the_lesson():
 
 def test_the_evaluation_script():
     assert script("evaluate_orl.py").count("rank-1") == 4
-
-
-@pytest.fixture(scope="module")
-def corpus(orl_set):
-    found = [
-        Portrait(image, shipped_finder().align_crop(image).landmarks) for image in orl_set.sources
-    ]
-    return Corpus(orl_set.files, found)
-
-
-def test_a_restaged_face_keeps_its_landmarks(corpus):
-    rng, errors = np.random.default_rng(0), []
-    for portrait in corpus.portraits[::4]:
-        image, landmarks = restage(portrait, rng)
-        pose = Pose.fit(landmarks)
-        errors.append(
-            np.abs(shipped_finder().examine(image, pose).landmarks - landmarks).mean() / pose.width
-        )
-    assert np.median(errors) < 0.03
-
-
-def test_a_small_training_run_gives_a_working_finder_and_model(corpus, orl):
-    rng, seen = np.random.default_rng(0), corpus.without({f"s{n}" for n in range(1, 6)})
-    things = [np.ascontiguousarray(portrait.image[::-1]) for portrait in seen.portraits]
-    finder = train_finder(seen.portraits, things, rng, effort=0.04)
-    found = [finder.find(image, 40) for image in orl[:5].reshape(-1, 112, 92)]
-    assert sum(map(bool, found)) >= 40
-    model = train_pretrained(seen, shipped_finder(), rng)
-    weights = model.weigh(Face(image) for image in orl[:5, :2].reshape(-1, 112, 92))
-    assert np.mean((weights[::2] @ weights[1::2].T).argmax(axis=1) == np.arange(5)) >= 0.8

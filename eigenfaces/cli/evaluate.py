@@ -74,7 +74,7 @@ def evaluate(
       eigenfaces evaluate faces/ --protocol open-set:3 --enrolled 5
     """
     import eigenfaces as ef
-    from eigenfaces.imaging.folders import expand
+    from eigenfaces.images.folders import expand
 
     if report and scores and os.path.realpath(report) == os.path.realpath(scores):
         raise click.UsageError("--report and --scores need different files")

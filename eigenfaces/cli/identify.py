@@ -58,8 +58,8 @@ def identify(
       eigenfaces identify party.jpg
       eigenfaces identify holiday/ --annotate labeled/ --format csv
     """
-    from eigenfaces.imaging.folders import expand
-    from eigenfaces.imaging.read import label_of
+    from eigenfaces.images.folders import expand
+    from eigenfaces.images.read import label_of
 
     recognizer = Gallery(gallery_path, model=model_path).recognizer(
         cropped=cropped, min_face=min_face, false_accept_rate=false_accept_rate

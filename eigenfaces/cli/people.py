@@ -42,7 +42,7 @@ def enroll(
     """
     if (name is not None) if people is not None else not paths:
         raise click.UsageError("give NAME and at least one PATH, or else --people DIR")
-    from eigenfaces.imaging.folders import passed_over
+    from eigenfaces.images.folders import passed_over
 
     gallery = Gallery(gallery_path, model=model_path)
     photos = people if people is not None else {str(name): paths}

@@ -14,8 +14,8 @@ from eigenfaces.recognition.methods import PRETRAINED, Recipe
 from eigenfaces.text import counted
 
 if TYPE_CHECKING:
-    from eigenfaces.imaging.normalize import Subject
-    from eigenfaces.imaging.read import Source
+    from eigenfaces.images.read import Source
+    from eigenfaces.normalization.normalizer import Subject
     from eigenfaces.recognition.model import Model
 
 _FEW_PEOPLE = 15
@@ -67,8 +67,8 @@ def _train_folder(
     folder: str, recipe: Recipe, output: str, cropped: bool, min_face: int | None
 ) -> int:
     from eigenfaces.evaluation.dataset import Dataset
-    from eigenfaces.imaging.normalize import Normalizer
-    from eigenfaces.imaging.parallel import map_each
+    from eigenfaces.normalization.normalizer import Normalizer
+    from eigenfaces.parallel import map_each
     from eigenfaces.recognition.tasks import train_subjects
 
     dataset, normalizer = Dataset.from_folder(folder), Normalizer(cropped, min_face)

@@ -10,9 +10,9 @@ import numpy as np
 from eigenfaces.arrays import Flags, Integers
 from eigenfaces.errors import TooFewFacesError
 from eigenfaces.evaluation.dataset import Subjects
-from eigenfaces.imaging.features import pictures
-from eigenfaces.imaging.normalize import judge_crops
-from eigenfaces.imaging.parallel import map_batches
+from eigenfaces.normalization.features import pictures
+from eigenfaces.normalization.normalizer import judge_crops
+from eigenfaces.parallel import map_batches
 from eigenfaces.recognition.calibration import calibrate
 from eigenfaces.recognition.methods import METHODS, Recipe
 from eigenfaces.recognition.model import Model

@@ -10,11 +10,11 @@ import numpy as np
 from eigenfaces.arrays import Flags, Integers
 from eigenfaces.errors import FaceError, ImageError
 from eigenfaces.files import PathLike
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.folders import people_in
-from eigenfaces.imaging.normalize import Normalizer
-from eigenfaces.imaging.parallel import map_each
-from eigenfaces.imaging.read import Source, digest_of, label_of
+from eigenfaces.images.folders import people_in
+from eigenfaces.images.read import Source, digest_of, label_of
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
 
 NOBODY = -1

@@ -19,9 +19,9 @@ from eigenfaces.evaluation.result import Evaluation, Result
 from eigenfaces.evaluation.scores import Score, ScoreWriter
 from eigenfaces.evaluation.verification import run_pairs
 from eigenfaces.files import PathLike
-from eigenfaces.imaging.folders import expand
-from eigenfaces.imaging.normalize import Normalizer
-from eigenfaces.imaging.read import label_of
+from eigenfaces.images.folders import expand
+from eigenfaces.images.read import label_of
+from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, fingerprints, pretrained_model, reuse
 from eigenfaces.recognition.thresholds import check_rate

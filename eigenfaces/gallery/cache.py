@@ -17,7 +17,7 @@ from eigenfaces.arrays import Floats
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.crops import Crop, read_crops
 from eigenfaces.gallery.database import PEOPLE_PER_BLOCK, Database, revision_of
-from eigenfaces.imaging.parallel import map_batches
+from eigenfaces.parallel import map_batches
 from eigenfaces.progress import track
 from eigenfaces.recognition.methods import METHODS
 from eigenfaces.recognition.model import Model

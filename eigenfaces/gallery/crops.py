@@ -9,9 +9,9 @@ import numpy as np
 
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.database import Database
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.normalize import Subject
-from eigenfaces.imaging.parallel import batches
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.normalizer import Subject
+from eigenfaces.parallel import batches
 
 
 class Crop(NamedTuple):

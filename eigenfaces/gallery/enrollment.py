@@ -14,9 +14,9 @@ from eigenfaces.errors import FaceError, GalleryError, ImageError
 from eigenfaces.gallery.cache import load_recognizer, weights_of
 from eigenfaces.gallery.crops import Crop, insert
 from eigenfaces.gallery.database import Database
-from eigenfaces.imaging.normalize import Normalizer, Subject
-from eigenfaces.imaging.parallel import map_each
-from eigenfaces.imaging.read import Source, label_of
+from eigenfaces.images.read import Source, label_of
+from eigenfaces.normalization.normalizer import Normalizer, Subject
+from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
 from eigenfaces.recognition.doubts import doubts
 from eigenfaces.recognition.model import pretrained_model

@@ -6,8 +6,8 @@ from pathlib import Path
 from eigenfaces.errors import OutputError
 from eigenfaces.gallery.crops import all_faces, read_crops
 from eigenfaces.gallery.database import Database
-from eigenfaces.imaging.folders import NAME_FILE, is_clutter
-from eigenfaces.imaging.parallel import map_each
+from eigenfaces.images.folders import NAME_FILE, is_clutter
+from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*]|^[.-]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)

@@ -10,8 +10,8 @@ from eigenfaces.gallery.cache import keep_space
 from eigenfaces.gallery.crops import Crop, all_faces, any_aligned, read_crops
 from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import read_recipe, write_recipe
-from eigenfaces.imaging.normalize import Subject
-from eigenfaces.imaging.parallel import map_each
+from eigenfaces.normalization.normalizer import Subject
+from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
 from eigenfaces.recognition.methods import PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, pretrained_model

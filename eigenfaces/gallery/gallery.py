@@ -20,9 +20,9 @@ from eigenfaces.text import clean_name
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.enrollment import Enrolled
-    from eigenfaces.imaging.face import Face
-    from eigenfaces.imaging.normalize import Subject
-    from eigenfaces.imaging.read import Source
+    from eigenfaces.images.read import Source
+    from eigenfaces.normalization.face import Face
+    from eigenfaces.normalization.normalizer import Subject
     from eigenfaces.recognition.match import Match
     from eigenfaces.recognition.model import Model
     from eigenfaces.recognition.recognizer import Recognizer
@@ -95,8 +95,8 @@ class Gallery:
     ) -> list[Enrolled]:
         """`enroll` for a folder that holds one folder a person, or for images by name."""
         from eigenfaces.gallery.enrollment import enroll
-        from eigenfaces.imaging.folders import expand, people_in
-        from eigenfaces.imaging.normalize import Normalizer
+        from eigenfaces.images.folders import expand, people_in
+        from eigenfaces.normalization.normalizer import Normalizer
 
         if self._model and not self._model.aligned and not cropped:
             raise InvalidValueError("this model was trained on ready crops: enroll with --cropped")
@@ -130,7 +130,7 @@ class Gallery:
         """The gallery as it stands now, retrained if need be. Cheap while nothing changes."""
         from eigenfaces.gallery.cache import load_recognizer
         from eigenfaces.gallery.fitting import current_model
-        from eigenfaces.imaging.normalize import Normalizer
+        from eigenfaces.normalization.normalizer import Normalizer
 
         revision = self._revision()
         if cropped not in self._loaded or self._loaded[cropped][0] != revision:

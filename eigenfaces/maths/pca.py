@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.arrays import Floats
 from eigenfaces.errors import InvalidValueError
-from eigenfaces.maths.symmetric import leading_eigenpairs
+from eigenfaces.maths.eigensolver import leading_eigenpairs
 
 
 @dataclass(frozen=True, eq=False)

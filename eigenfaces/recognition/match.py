@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from eigenfaces.imaging.geometry import Box
+from eigenfaces.detection.geometry import Box
 
 Status = Literal["known", "unknown", "not_a_face", "error"]
 

@@ -12,10 +12,10 @@ from eigenfaces.archive import flatten, pack_archive, read_archive, shipped
 from eigenfaces.arrays import Floats, Integers
 from eigenfaces.errors import ModelError
 from eigenfaces.files import PathLike, replacing
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.features import PICTURE, describe, dimensions
-from eigenfaces.imaging.parallel import map_batches
 from eigenfaces.maths.pca import Subspace
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.features import PICTURE, describe, dimensions
+from eigenfaces.parallel import map_batches
 from eigenfaces.recognition.methods import METHODS
 from eigenfaces.recognition.space import FaceSpace
 from eigenfaces.recognition.thresholds import Thresholds
@@ -29,7 +29,7 @@ class Model:
     ----------
     method : str
     description : str
-        The kind of vector that a face becomes; see `eigenfaces.imaging.features`.
+        The kind of vector that a face becomes; see `eigenfaces.normalization.features`.
     aligned : bool
         False if it was trained on ready crops, which are then taken as they are.
     space : FaceSpace

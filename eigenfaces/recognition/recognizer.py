@@ -11,12 +11,12 @@ import numpy as np
 from eigenfaces.arrays import Flags, Floats, Integers
 from eigenfaces.errors import ImageError, InvalidValueError
 from eigenfaces.files import PathLike
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.features import PIXELS, describe, pictures, pixel_rows
-from eigenfaces.imaging.folders import expand
-from eigenfaces.imaging.normalize import Normalizer, judge_crops
-from eigenfaces.imaging.parallel import batches, map_batches
-from eigenfaces.imaging.read import Source
+from eigenfaces.images.folders import expand
+from eigenfaces.images.read import Source
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.features import PIXELS, describe, pictures, pixel_rows
+from eigenfaces.normalization.normalizer import Normalizer, judge_crops
+from eigenfaces.parallel import batches, map_batches
 from eigenfaces.recognition.match import Candidate, Match, Status
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP
 from eigenfaces.recognition.model import Model

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
-from eigenfaces.maths.discriminant import class_means
+from eigenfaces.maths.lda import class_means
 from eigenfaces.maths.neighbors import Neighbors
 from eigenfaces.recognition.methods import Method
 from eigenfaces.recognition.space import unit_length

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
-from eigenfaces.imaging.features import ALIGNED, PIXELS
-from eigenfaces.maths.discriminant import fit_discriminant
+from eigenfaces.maths.lda import fit_discriminant
 from eigenfaces.maths.pca import Subspace, fit_pca
+from eigenfaces.normalization.features import ALIGNED, PIXELS
 from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
 
 _DIRECTIONS = 300

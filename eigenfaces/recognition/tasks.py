@@ -8,10 +8,10 @@ import numpy as np
 from eigenfaces.arrays import Integers
 from eigenfaces.errors import FaceError, InvalidValueError, TooFewFacesError
 from eigenfaces.files import PathLike
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.normalize import Normalizer, Subject
-from eigenfaces.imaging.parallel import map_each
-from eigenfaces.imaging.read import Source
+from eigenfaces.images.read import Source
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.normalizer import Normalizer, Subject
+from eigenfaces.parallel import map_each
 from eigenfaces.recognition.match import Verification
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, fingerprints, pretrained_model, reuse

@@ -8,13 +8,13 @@ from functools import cache, partial
 import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
+from eigenfaces.detection.geometry import CropTemplate, SimilarityTransform, warp
 from eigenfaces.errors import TooFewFacesError
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.features import ALIGNED, PIXELS, describe, dimensions
-from eigenfaces.imaging.geometry import Frame, Pose, warp
-from eigenfaces.imaging.parallel import map_batches, map_each
-from eigenfaces.maths.discriminant import between_share
+from eigenfaces.maths.lda import between_share
 from eigenfaces.maths.pca import Subspace, check_size_request
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.features import ALIGNED, PIXELS, describe, dimensions
+from eigenfaces.parallel import map_batches, map_each
 from eigenfaces.progress import track
 from eigenfaces.recognition.calibration import MIN_PEOPLE, calibrate
 from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
@@ -120,9 +120,15 @@ def _shifted(face: Face) -> list[Face]:
     """Copies moved, turned and zoomed a little, always in the same way for the same face."""
     rng = np.random.default_rng(zlib.crc32(face.crop.tobytes()))
     height, width = face.crop.shape
-    frame = Frame(width, height, Pose(complex(width - 1, height - 1) / 2, 1))
+    frame = CropTemplate(width, height, SimilarityTransform(complex(width - 1, height - 1) / 2, 1))
     reach = 0.025 * width if face.landmarks is None else 1.5
     return [
-        face._replace(crop=warp(face.crop, Pose(frame.pose.center + shift, cmath.exp(turn)), frame))
+        face._replace(
+            crop=warp(
+                face.crop,
+                SimilarityTransform(frame.transform.center + shift, cmath.exp(turn)),
+                frame,
+            )
+        )
         for shift, turn in rng.normal(size=(_COPIES, 4)).view(complex) * (reach, 0.04)
     ]

@@ -9,7 +9,7 @@ from PIL import Image
 
 from eigenfaces.errors import ImageError
 from eigenfaces.files import replacing
-from eigenfaces.imaging.read import Source, label_of, open_image
+from eigenfaces.images.read import Source, label_of, open_image
 from eigenfaces.recognition.match import Match
 from eigenfaces.reports.drawing import annotate
 

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from eigenfaces.arrays import Pixels
-from eigenfaces.imaging.read import Source, read_photo
+from eigenfaces.images.read import Source, read_photo
 from eigenfaces.recognition.match import Match
 
 Color: TypeAlias = tuple[int, int, int]

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from eigenfaces.arrays import Floats
 from eigenfaces.files import PathLike
-from eigenfaces.imaging.features import PICTURE, pictures, pixel_rows
+from eigenfaces.normalization.features import PICTURE, pictures, pixel_rows
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import Model
 from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, as_picture, chart, dots, sheet

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from eigenfaces.arrays import Floats, Pixels
 from eigenfaces.files import replacing
-from eigenfaces.imaging.features import PICTURE
+from eigenfaces.normalization.features import PICTURE
 
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#a0529c", "#777777"
 

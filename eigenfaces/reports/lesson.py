@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from skimage.data import camera
 
 from eigenfaces.arrays import Floats, to_pixels
-from eigenfaces.maths.discriminant import fit_discriminant
+from eigenfaces.maths.lda import fit_discriminant
 from eigenfaces.maths.pca import Subspace, fit_pca
 from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, dots, show, style
 

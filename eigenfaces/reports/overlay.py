@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Pixels, to_pixels
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.features import pictures, pixel_rows
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.features import pictures, pixel_rows
 from eigenfaces.recognition.model import Model
 from eigenfaces.reports.drawing import DARK, KNOWN, draw_matches, label, paste
 from eigenfaces.video.tracker import Sighting

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
 
-from eigenfaces.imaging.read import Source, read_photo
+from eigenfaces.images.read import Source, read_photo
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import Model
 from eigenfaces.reports.explain import basis_pictures

@@ -8,7 +8,7 @@ from eigenfaces.arrays import Pixels
 from eigenfaces.evaluation.result import Evaluation
 from eigenfaces.evaluation.summary import COLUMNS, comparison, shown_columns, warnings_of
 from eigenfaces.files import PathLike
-from eigenfaces.imaging.read import read_photo
+from eigenfaces.images.read import read_photo
 from eigenfaces.reports.curves import curves
 from eigenfaces.reports.pages import write_page
 

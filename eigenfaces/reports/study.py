@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, to_pixels
+from eigenfaces.detection.detector import shipped_detector
 from eigenfaces.gallery.gallery import Gallery
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.features import VIEWS, pictures, pixel_rows
-from eigenfaces.imaging.finder import shipped_finder
-from eigenfaces.imaging.read import Source, label_of, read_photo
+from eigenfaces.images.read import Source, label_of, read_photo
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.features import VIEWS, pictures, pixel_rows
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE
 from eigenfaces.recognition.model import Model
@@ -62,7 +62,9 @@ class Study:
     def face_limit(self) -> float:
         """The threshold on the distance from face space."""
         return (
-            shipped_finder().test.limit if self.model.aligned else self.model.thresholds.face_limit
+            shipped_detector().test.limit
+            if self.model.aligned
+            else self.model.thresholds.face_limit
         )
 
 

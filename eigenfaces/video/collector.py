@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Floats
-from eigenfaces.imaging.normalize import Subject
-from eigenfaces.imaging.read import digest_of
+from eigenfaces.images.read import digest_of
+from eigenfaces.normalization.normalizer import Subject
 from eigenfaces.recognition.space import unit_length
 from eigenfaces.video.tracker import Sighting
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.arrays import Floats
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.geometry import Pose
+from eigenfaces.detection.geometry import SimilarityTransform
+from eigenfaces.normalization.face import Face
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.methods import DEFAULT_TOP
 from eigenfaces.recognition.recognizer import Probes, Recognizer
@@ -22,8 +22,8 @@ _FRAMES_TO_NAME = 3
 class Track:
     """A face's place and look. A look is its unit weights under the shipped model."""
 
-    def __init__(self, number: int, pose: Pose, look: Floats) -> None:
-        self.number, self.pose = number, pose
+    def __init__(self, number: int, pose: SimilarityTransform, look: Floats) -> None:
+        self.number, self.transform = number, pose
         self.missed = 0
         self._last_look = look
         self._looks = np.zeros(len(look))
@@ -41,9 +41,9 @@ class Track:
         last, mean = float(look @ self._last_look), float(look @ unit_length(self._looks))
         return min(max(last, mean) - _LIKE_LAST, mean - _LIKE_MEAN)
 
-    def see(self, pose: Pose, look: Floats) -> None:
+    def see(self, pose: SimilarityTransform, look: Floats) -> None:
         """Continue with a new frame."""
-        self.pose, self.missed, self._last_look = pose, 0, look
+        self.transform, self.missed, self._last_look = pose, 0, look
         self._looks += look
 
     def decide(self, recognizer: Recognizer, face: Face, probe: Probes) -> Match:

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels
-from eigenfaces.imaging.face import Face
-from eigenfaces.imaging.finder import Finding, shipped_finder
-from eigenfaces.imaging.geometry import Pose
-from eigenfaces.imaging.normalize import LEAST_MIN_FACE, Normalizer, cut_face
-from eigenfaces.imaging.read import Photo
+from eigenfaces.detection.detector import Detection, shipped_detector
+from eigenfaces.detection.geometry import SimilarityTransform
+from eigenfaces.images.read import Photo
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.normalizer import LEAST_MIN_FACE, Normalizer, cut_face
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.recognition.recognizer import Recognizer, examine
@@ -59,7 +59,7 @@ class Tracker:
             look = probes[pretrained_model()].weights[index]
             if (owner := self._owner(found, look)) is None:
                 continue
-            owner.see(found.pose, look)
+            owner.see(found.transform, look)
             match = Match("unknown", face_distance=face.face_distance, box=face.box)
             if recognizer is not None:
                 match = owner.decide(recognizer, face, probes[recognizer.model].take([index]))
@@ -67,10 +67,10 @@ class Tracker:
         self._tracks = [track for track in self._tracks if track.missed <= _REMEMBER_FOR]
         return sightings
 
-    def _locate(self, photo: Photo) -> list[Finding]:
+    def _locate(self, photo: Photo) -> list[Detection]:
         """Follow the last frame's faces; search the whole frame when it is due or in doubt."""
-        seen = [track.pose for track in self._tracks if not track.missed]
-        followed = [shipped_finder().follow(photo.pixels, pose) for pose in seen]
+        seen = [track.transform for track in self._tracks if not track.missed]
+        followed = [shipped_detector().follow(photo.pixels, pose) for pose in seen]
         found = [each for each in followed if _in_view(each, photo)]
         scene = cv2.resize(photo.pixels, self._scene.shape[::-1])
         changed = cv2.absdiff(scene, self._scene).mean() > _SCENE_CHANGE
@@ -78,28 +78,32 @@ class Tracker:
         if self._until_detection <= 0 or changed or sum(f.score > 0 for f in found) < len(seen):
             self._until_detection, self._scene = _DETECT_EVERY, scene
             found += self._normalizer.detect(photo, [each for each in found if each.score > 0])
-        kept: list[Finding] = []
+        kept: list[Detection] = []
         for each in sorted(found, key=lambda each: -each.score):
-            if not any(each.pose.overlaps(other.pose) for other in kept):
+            if not any(each.transform.overlaps(other.transform) for other in kept):
                 kept.append(each)
-        return sorted(kept, key=lambda each: -each.pose.width)
+        return sorted(kept, key=lambda each: -each.transform.width)
 
-    def _owner(self, found: Finding, look: Floats) -> Track | None:
+    def _owner(self, found: Detection, look: Floats) -> Track | None:
         """The nearby track that this face continues, or a new one if it is surely a face."""
-        free = [t for t in self._tracks if t.missed and _within_reach(t.pose, found.pose, t.missed)]
+        free = [
+            t
+            for t in self._tracks
+            if t.missed and _within_reach(t.transform, found.transform, t.missed)
+        ]
         best = max(free, key=lambda track: track.likeness(look), default=None)
         if best is not None and best.likeness(look) > 0:
             return best
         if found.score <= 0:
             return None
-        self._tracks.append(Track(next(self._numbers), found.pose, look))
+        self._tracks.append(Track(next(self._numbers), found.transform, look))
         return self._tracks[-1]
 
 
-def _in_view(found: Finding, photo: Photo) -> bool:
-    box = found.pose.box(photo.pixels.shape)
+def _in_view(found: Detection, photo: Photo) -> bool:
+    box = found.transform.box(photo.pixels.shape)
     return found.score > _STILL_A_FACE and min(box.width, box.height) >= LEAST_MIN_FACE
 
 
-def _within_reach(before: Pose, now: Pose, frames: int) -> bool:
+def _within_reach(before: SimilarityTransform, now: SimilarityTransform, frames: int) -> bool:
     return abs(now.center - before.center) < now.width * min(0.75 + 0.25 * frames, 2.5)

@@ -11,8 +11,8 @@ from PIL import Image
 
 import eigenfaces as ef
 from eigenfaces.evaluation.dataset import Dataset, find_subjects
-from eigenfaces.imaging.normalize import Normalizer, Subject
-from eigenfaces.imaging.read import read_photo
+from eigenfaces.images.read import read_photo
+from eigenfaces.normalization.normalizer import Normalizer, Subject
 
 
 def prepare(data: Path, work: Path, haar: list[str]) -> None:

@@ -1,0 +1,187 @@
+"""A file or an array, however it was saved, becomes upright 8-bit grey."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from eigenfaces.arrays import Pixels
+from eigenfaces.errors import ImageError, UnfitError
+from eigenfaces.files import PathLike
+from eigenfaces.images.depth import decode_deep, loses_depth, tiff_size, to_eight_bits
+
+MAX_PIXELS = 260_000_000
+NOTE_KEY = "eigenfaces"
+
+# Pillow's own guard would turn away a 200-megapixel phone photo.
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+_NEVER_SHRUNK = 384
+_COMMON_FORMATS = ("JPEG", "PNG", "PPM", "GIF", "BMP")
+_OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
+
+
+class DeadEnd(NamedTuple):
+    """A path that a search of folders could not follow. Reading it raises the reason."""
+
+    path: str
+    reason: str
+
+
+Source: TypeAlias = PathLike | Pixels | Image.Image | DeadEnd
+
+
+class Photo(NamedTuple):
+    """An upright image, `zoom` times smaller than its full `shape` (height, width).
+
+    `note` is the text that `export` leaves in its PNG files.
+    """
+
+    pixels: Pixels
+    shape: tuple[int, ...]
+    zoom: int = 1
+    note: str | None = None
+
+
+def label_of(source: Source) -> str:
+    """What to call a source in records and messages: a path as it was typed."""
+    if isinstance(source, DeadEnd):
+        return source.path
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"
+
+
+def digest_of(pixels: Pixels) -> bytes:
+    """A hash that is equal for the same picture under any file name or lossless format."""
+    return hashlib.sha256(str(pixels.shape).encode() + pixels.tobytes()).digest()
+
+
+def read_photo(
+    source: Source, zoom_for: Callable[[int, int], int] = lambda *_: 1, *, color: bool = False
+) -> Photo:
+    """Read an image as grey, or as RGB.
+
+    `zoom_for` gets the shorter and longer side, and returns the power of two to shrink by
+    (1 for sides under 384).
+    Arrays are (H, W) grey, (H, W, 3) RGB or (H, W, 4) RGBA; see `to_eight_bits` for the range.
+    """
+    if isinstance(source, DeadEnd):
+        raise ImageError(f"{source.path}: {source.reason}")
+    if isinstance(source, np.ndarray):
+        pixels = _checked_array(source)
+        if pixels.ndim == 2 and not color and max(pixels.shape) < _NEVER_SHRUNK:
+            return Photo(np.ascontiguousarray(pixels), pixels.shape)
+        source = Image.fromarray(pixels)
+    if isinstance(source, Image.Image):
+        with _explained(source):
+            return _decode(source.copy(), zoom_for, color)
+    if not isinstance(source, str | os.PathLike):
+        raise ImageError(f"an image must be a path or an array, not {type(source).__name__}")
+    with open_image(source) as image:
+        return _decode(image, zoom_for, color)
+
+
+@contextmanager
+def open_image(path: PathLike) -> Iterator[Image.Image]:
+    """Open a file by its content, whatever its name; any failure within is an `ImageError`."""
+    with _explained(path):
+        status = Path(path).stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnfitError("it is a folder" if stat.S_ISDIR(status.st_mode) else "not a file")
+        if status.st_size == 0:
+            raise UnfitError("the file is empty")
+        # Given a path, Pillow maps uncompressed TIFF files and then turns them wrongly.
+        with Path(path).open("rb") as file:
+            image = _identify(file)
+            _check_size(*image.size)
+            if loses_depth(image):
+                exif = image.info.get("exif")
+                image = decode_deep(file)
+                image.info["exif"] = exif or b""
+            yield image
+
+
+def _identify(file: IO[bytes]) -> Image.Image:
+    with suppress(UnidentifiedImageError):
+        return Image.open(file, formats=_COMMON_FORMATS)
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    try:
+        return Image.open(file, formats=_OTHER_FORMATS)
+    except UnidentifiedImageError:
+        if (size := tiff_size(file)) is None:
+            raise
+    _check_size(*size)
+    return decode_deep(file)
+
+
+def _checked_array(array: Pixels) -> Pixels:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[:, :, 0]
+    if array.shape[2:] not in ((), (3,), (4,)) or array.ndim < 2 or array.dtype.kind not in "biuf":
+        raise ImageError(
+            "an image array must be numbers of shape (H, W), (H, W, 3) or (H, W, 4), "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    if array.dtype == np.uint8 and 0 < array.size <= MAX_PIXELS:
+        return array
+    with _explained(array):
+        _check_size(*array.shape[:2])
+        return to_eight_bits(array)
+
+
+def _check_size(one: int, other: int) -> None:
+    if one * other > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    if one * other == 0:
+        raise UnfitError("it has no pixels")
+
+
+def _decode(image: Image.Image, zoom_for: Callable[[int, int], int], color: bool) -> Photo:
+    _check_size(*image.size)
+    short, long = sorted(image.size)
+    zoom = zoom_for(short, long)
+    mode = "RGB" if color else "L"
+    image.draft(mode, (max(image.width // zoom, 1), max(image.height // zoom, 1)))
+    ImageOps.exif_transpose(image, in_place=True)
+    note: Any = image.info.get(NOTE_KEY)
+    shape = (long, short) if image.height > image.width else (short, long)
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(to_eight_bits(np.asarray(image)))
+    elif image.mode == "LAB":
+        image = image.convert("RGB")
+    elif image.has_transparency_data:
+        layer = image.convert("RGBA")
+        image = Image.new(mode, image.size, "white")
+        image.paste(layer.convert(mode), mask=layer.getchannel("A"))
+    if image.mode != mode:
+        image = image.convert(mode)
+    left = zoom // round(long / max(image.size))
+    return Photo(np.asarray(image.reduce(left) if left > 1 else image), shape, zoom, note)
+
+
+@contextmanager
+def _explained(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # decoders raise nearly every kind on a damaged file
+        raise ImageError(f"{label_of(source)}: {_reason(error)}") from error
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
+        return f"over the limit of {MAX_PIXELS // 10**6} megapixels: shrink it first"
+    if isinstance(error, MemoryError):
+        return "too large for the memory that is free: shrink it first"
+    if isinstance(error, UnidentifiedImageError):
+        return "not an image, or not in a format that can be read"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    detail = " ".join(str(error).split())
+    return detail if isinstance(error, UnfitError) else f"damaged or cut short ({detail})"

@@ -1,0 +1,1 @@
+"""Step 1 of the method: a face is aligned, brought to one size, and becomes a vector."""

@@ -1,0 +1,199 @@
+"""The one path from an image to its faces, shared by every command."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from eigenfaces.arrays import Flags, Pixels
+from eigenfaces.detection.detector import Detection, Detector, shipped_detector
+from eigenfaces.detection.face_classifier import thumbnails
+from eigenfaces.detection.geometry import Box, SimilarityTransform
+from eigenfaces.errors import FaceError, InvalidValueError, UnfitError
+from eigenfaces.images.read import (
+    NOTE_KEY,
+    Photo,
+    Source,
+    digest_of,
+    label_of,
+    read_photo,
+)
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.features import pictures
+
+LEAST_MIN_FACE = 20
+
+_USUAL_MIN_FACE = 40
+_SHARP_FACE = 56
+"""A photo is shrunk only as far as leaves its smallest face this wide."""
+_SHARP_CROP = 192
+_MAX_PLACES = 40_000
+"""The most faces of the smallest size that an image may have room for: it bounds the memory."""
+_RIVAL = 0.75
+"""A face at least this wide, against the largest, leaves the subject of a photo in doubt."""
+
+
+class Subject(NamedTuple):
+    """The face that a photo is of, the photo's hash, and how many smaller faces were left."""
+
+    face: Face
+    digest: bytes
+    others: int = 0
+
+    def to_png(self) -> bytes:
+        """The crop, with a note from which `Normalizer.subject` restores this very face."""
+        landmarks = self.face.landmarks
+        points = None if landmarks is None else landmarks.view(np.float64).tolist()
+        text = PngInfo()
+        note = {"photo": self.digest.hex(), "crop": digest_of(self.face.crop).hex()}
+        text.add_text(NOTE_KEY, json.dumps(note | {"landmarks": points}))
+        Image.fromarray(self.face.crop).save(
+            file := BytesIO(), "PNG", pnginfo=text, compress_level=1
+        )
+        return file.getvalue()
+
+
+@dataclass(frozen=True)
+class Normalizer:
+    """How faces are taken from images.
+
+    Attributes
+    ----------
+    cropped : bool
+        Each image is one face already: nothing is detected.
+    min_face : int or None
+        The width in pixels of the smallest face to look for. The default is 40, or a 25th of
+        the shorter side if that is more.
+    detector : Detector or None
+        A detector to use in place of the shipped one.
+    """
+
+    cropped: bool = False
+    min_face: int | None = None
+    detector: Detector | None = None
+
+    def __post_init__(self) -> None:
+        if self.min_face is not None and not self.min_face >= LEAST_MIN_FACE:
+            raise InvalidValueError(
+                f"the smallest face must be at least {LEAST_MIN_FACE} px, not {self.min_face}"
+            )
+
+    def read(self, source: Source) -> Photo:
+        """The image, as small as its faces allow."""
+        return read_photo(source, _crop_zoom if self.cropped else self._photo_zoom)
+
+    def faces(self, source: Source) -> list[Face]:
+        """Every face in an image, largest first."""
+        return self.faces_in(self.read(source))
+
+    def faces_in(self, photo: Photo) -> list[Face]:
+        """Every face in an image that `read` gave, largest first."""
+        if self.cropped:
+            return [Face(photo.pixels, None, Box(0, 0, photo.shape[1], photo.shape[0]))]
+        return [cut_face(photo, found) for found in self.detect(photo)]
+
+    def detect(self, photo: Photo, known: Sequence[Detection] = ()) -> list[Detection]:
+        """Where the faces are, in the pixels of an image that `read` gave."""
+        smallest = self._smallest(*sorted(photo.shape)) / photo.zoom
+        return (self.detector or shipped_detector()).find(photo.pixels, smallest, known)
+
+    def subject(self, source: Source, *, central: bool = False) -> Subject:
+        """The face that is clearly the largest.
+
+        Rivals are a `FaceError`, unless `central` lets the one nearest the middle win.
+        """
+        photo = self.read(source)
+        # A photo is known by its pixels as they are read by default, whatever the options.
+        usual_zoom = _USUAL._photo_zoom(*sorted(photo.shape))
+        usual = photo if photo.zoom == usual_zoom else _USUAL.read(source)
+        if restored := _restore(usual):
+            return restored
+        faces = self.faces_in(photo)
+        if not faces:
+            raise FaceError(f"{label_of(source)}: no face found", faces=0)
+        rivals = [face for face in faces if _size(face) >= _RIVAL * _size(faces[0])]
+        if len(rivals) > 1 and not central:
+            raise FaceError(
+                f"{label_of(source)}: {len(rivals)} faces of about the same size; "
+                "crop the photo to one person",
+                faces=len(rivals),
+            )
+        chosen = min(rivals, key=lambda face: _off_center(face.box, photo.shape))
+        return Subject(chosen, digest_of(usual.pixels), len(faces) - 1)
+
+    def checked_subject(self, source: Source) -> Subject:
+        """`subject`, with the face test applied to a ready crop too."""
+        subject = self.subject(source)
+        crops = [subject.face]
+        if self.cropped and subject.face.box.width and not judge_crops(crops, pictures(crops))[0]:
+            raise FaceError(f"{label_of(source)}: not a face")
+        return subject
+
+    def _photo_zoom(self, short: int, long: int) -> int:
+        return _power_of_two(self._smallest(short, long) / _SHARP_FACE)
+
+    def _smallest(self, short: int, long: int) -> float:
+        least = math.ceil(math.sqrt(short * long / _MAX_PLACES))
+        if self.min_face is not None and self.min_face < least:
+            raise UnfitError(f"in an image this large, the smallest face is {least} px or more")
+        return self.min_face or max(_USUAL_MIN_FACE, short / 25, least)
+
+
+_USUAL = Normalizer()
+
+
+def judge_crops(faces: Sequence[Face], small: Pixels, near: Flags | bool = True) -> Flags:
+    """The face test for crops taken as they are, given their `pictures`.
+
+    A blob can lie `near` a small face space, and a face in a new light far from it. So a crop
+    that is not both near and plainly a face is aligned and put to the detector's test.
+    """
+    verdicts = near & (shipped_detector().crop_test.score(thumbnails(small)) > 0)
+    for index in np.flatnonzero(~verdicts).tolist():
+        verdicts[index] = shipped_detector().align_crop(faces[index].crop, enough=0).score > 0
+    return verdicts
+
+
+def cut_face(photo: Photo, found: Detection) -> Face:
+    """Cut a finding out of a photo, with its box in the full-size image."""
+    full = SimilarityTransform(
+        (found.transform.center + 0.5 + 0.5j) * photo.zoom, found.transform.axis * photo.zoom
+    )
+    return Face.cut(photo.pixels, found, full.box(photo.shape))
+
+
+def _size(face: Face) -> int:
+    return max(face.box.width, face.box.height)
+
+
+def _off_center(box: Box, shape: tuple[int, ...]) -> float:
+    return math.hypot(2 * box.x + box.width - shape[1], 2 * box.y + box.height - shape[0])
+
+
+def _crop_zoom(short: int, long: int) -> int:
+    return _power_of_two(max(short, long / 2) / _SHARP_CROP)
+
+
+def _power_of_two(most: float) -> int:
+    return 1 << max(int(most).bit_length() - 1, 0)
+
+
+def _restore(photo: Photo) -> Subject | None:
+    """The face in an exported file, unless the picture or its note has been edited."""
+    if photo.note is None:
+        return None
+    try:
+        note = json.loads(photo.note)
+        if note["crop"] != digest_of(photo.pixels).hex():
+            return None
+        points = note["landmarks"]
+        landmarks = points and np.array(points, np.float64).reshape(10).view(np.complex128)
+        return Subject(Face(photo.pixels, landmarks), bytes.fromhex(note["photo"]))
+    except (ValueError, TypeError, KeyError):
+        return None
