@@ -11,6 +11,7 @@ from eigenfaces.detection.face_classifier import FaceTest
 from eigenfaces.detection.geometry import SimilarityTransform
 from eigenfaces.detection.landmarks import Aligner
 from eigenfaces.detection.perceptron import Classifier
+from eigenfaces.detection.suppression import suppress
 from eigenfaces.detection.windows import Proposer
 
 _CROP_FRAMINGS = (0.38, 0.5, 0.28, 0.19)
@@ -50,18 +51,13 @@ class Detector:
         """
         faces = list(known)
         for start in self.proposer.propose(image, smallest):
-            if any(face.score > _SURE and face.transform.overlaps(start) for face in faces):
+            sure = [face for face in faces if face.score > _SURE]
+            if any(_covers(face.transform, start) for face in sure):
                 continue
-            found = self.examine(image, start)
-            if found.score > 0:
-                rivals = [face for face in faces if face.transform.overlaps(found.transform)]
-                if all(found.score > rival.score for rival in rivals):
-                    faces = [face for face in faces if not face.transform.overlaps(found.transform)]
-                    faces.append(found)
+            if (found := self.examine(image, start)).score > 0:
+                faces = distinct([*faces, found])
         least = _BESIDE_A_CLEAR_FACE * max((face.score for face in faces), default=0)
-        return sorted(
-            (face for face in faces if face.score > least), key=lambda face: -face.transform.width
-        )
+        return [face for face in faces if face.score > least]
 
     def examine(self, image: Pixels, start: SimilarityTransform) -> Detection:
         """Align whatever is near `start` and judge it; look twice unless it is hopeless."""
@@ -100,6 +96,20 @@ class Detector:
     def _look(self, image: Pixels, start: SimilarityTransform, first_stage: int) -> Detection:
         landmarks, features = self.aligner.refine(image, start, first_stage)
         return Detection(landmarks, SimilarityTransform.fit(landmarks), *self.test.judge(features))
+
+
+def distinct(detections: Sequence[Detection]) -> list[Detection]:
+    """The detections that survive non-maximum suppression, largest first."""
+    kept = suppress(
+        [each.transform.center for each in detections],
+        [each.transform.width for each in detections],
+        [each.score for each in detections],
+    )
+    return sorted((detections[index] for index in kept), key=lambda each: -each.transform.width)
+
+
+def _covers(face: SimilarityTransform, other: SimilarityTransform) -> bool:
+    return len(suppress([face.center, other.center], [face.width, other.width], [1, 0])) == 1
 
 
 @cache

@@ -1,4 +1,8 @@
-"""Where a face is: landmarks, poses, boxes, and the warp that cuts a face out."""
+"""Where a face is: landmarks, similarity transforms, boxes, and the warp that cuts a face out.
+
+A point is the complex number ``x + yj``, with y downward and pixel centers at whole numbers. A
+rotation with a change of scale is then one multiplication.
+"""
 
 import math
 from typing import NamedTuple
@@ -9,7 +13,7 @@ import numpy as np
 from eigenfaces.arrays import Pixels, Points
 
 MEAN_SHAPE: Points = np.array([-0.5 - 0.53j, 0.5 - 0.53j, 0.06j, -0.43 + 0.5j, 0.43 + 0.5j])
-"""Eyes, nose and mouth corners of an upright face, in eye distances from their center."""
+"""Eyes, nose and mouth corners of an upright face, in eye distances from their centroid."""
 
 FACE_WIDTH = 2.2
 """The width of a face from cheek to cheek, in eye distances."""
@@ -18,7 +22,7 @@ _SHAPE_DUAL = MEAN_SHAPE.conj() / np.sum(np.abs(MEAN_SHAPE) ** 2)
 
 
 class Box(NamedTuple):
-    """A rectangle in pixels."""
+    """A rectangle in pixels: its top-left corner and its size."""
 
     x: int
     y: int
@@ -27,14 +31,35 @@ class Box(NamedTuple):
 
 
 class SimilarityTransform(NamedTuple):
-    """A face's center in an image, and the step from its left eye to its right."""
+    """The map ``z ↦ axis · z + center`` from face coordinates, those of `MEAN_SHAPE`, to an image.
+
+    Attributes
+    ----------
+    center : complex
+        The centroid of the face's five landmarks.
+    axis : complex
+        The step from the eye on the left to the other: its length is the scale, and its angle the
+        tilt.
+    """
 
     center: complex
     axis: complex
 
     @classmethod
     def fit(cls, landmarks: Points) -> "SimilarityTransform":
-        """The pose that lays the mean shape nearest to five landmarks."""
+        """Fit the mean shape m to landmarks z by least squares (Procrustes analysis).
+
+        As m is centered, ``center = mean(z)`` and ``axis = Σ z·conj(m) / Σ |m|²`` (Dryden and
+        Mardia, "Statistical Shape Analysis", 1998).
+
+        Parameters
+        ----------
+        landmarks : (5,) complex array
+
+        Returns
+        -------
+        SimilarityTransform
+        """
         return cls(complex(landmarks.sum()) / 5, complex(landmarks @ _SHAPE_DUAL))
 
     @property
@@ -43,19 +68,15 @@ class SimilarityTransform(NamedTuple):
         return FACE_WIDTH * abs(self.axis)
 
     def to_image(self, points: Points) -> Points:
-        """Carry points from face coordinates into the image."""
+        """Map points from face coordinates to the image."""
         return points * self.axis + self.center
 
     def to_face(self, points: Points) -> Points:
-        """Carry points from the image into face coordinates."""
+        """Map points from the image to face coordinates."""
         return (points - self.center) / self.axis
 
-    def overlaps(self, other: "SimilarityTransform") -> bool:
-        """Whether the two are too close to be different faces."""
-        return abs(self.center - other.center) < 0.5 * max(self.width, other.width)
-
     def box(self, shape: tuple[int, ...]) -> Box:
-        """The face from brow to chin, cut to an image of this shape."""
+        """The bounding box from forehead to chin, clipped to an image of this (height, width)."""
         middle = self.center - 0.1j * self.axis
         reach = self.width / 2
         left, right = (min(max(middle.real + d, 0), shape[1]) for d in (-reach, reach))
@@ -64,35 +85,59 @@ class SimilarityTransform(NamedTuple):
 
 
 class CropTemplate(NamedTuple):
-    """A standard picture of a face: its size, and the face's pose within it."""
+    """A standard crop of a face.
+
+    Attributes
+    ----------
+    width, height : int
+        The crop's size in pixels.
+    transform : SimilarityTransform
+        Where the face lies in it.
+    """
 
     width: int
     height: int
     transform: SimilarityTransform
 
 
-def warp(image: Pixels, pose: SimilarityTransform, frame: CropTemplate) -> Pixels:
-    """Resample the face at `pose` into `frame`, repeating the image's edge beyond it."""
-    step = pose.axis / frame.transform.axis
-    origin = pose.center - frame.transform.center * step
+def warp(image: Pixels, transform: SimilarityTransform, template: CropTemplate) -> Pixels:
+    """Cut a face out of an image, by bilinear interpolation without aliasing.
+
+    Parameters
+    ----------
+    image : (H, W) array
+        Its edge is repeated where the crop reaches beyond it.
+    transform : SimilarityTransform
+        Where the face lies in the image.
+    template : CropTemplate
+        The crop's size, and where the face is to lie in it.
+
+    Returns
+    -------
+    (template.height, template.width) array
+    """
+    step = transform.axis / template.transform.axis
+    origin = transform.center - template.transform.center * step
     if abs(step) > 1.25:
-        image, origin, step = _smooth_region(image, origin, step, frame)
+        image, origin, step = _smooth_region(image, origin, step, template)
     matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
     return cv2.warpAffine(
         image,
         matrix,
-        (frame.width, frame.height),
+        (template.width, template.height),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
 
 
 def _smooth_region(
-    image: Pixels, origin: complex, step: complex, frame: CropTemplate
+    image: Pixels, origin: complex, step: complex, template: CropTemplate
 ) -> tuple[Pixels, complex, complex]:
-    """Blur away, around the face only, the detail that shrinking would alias."""
+    """Low-pass filter the region that is about to shrink; return it with its origin and step."""
     corners = [
-        origin + step * complex(x, y) for x in (-2, frame.width + 2) for y in (-2, frame.height + 2)
+        origin + step * complex(x, y)
+        for x in (-2, template.width + 2)
+        for y in (-2, template.height + 2)
     ]
     xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
     left = min(max(int(min(xs)), 0), image.shape[1] - 1)

@@ -1,4 +1,10 @@
-"""Gradient maps: a description of a face that hardly changes with the light."""
+"""Histograms of oriented gradients (HOG): a descriptor of a face that hardly changes with light.
+
+The steps are `log_level`, `orientation_maps`, `pool`, `unit_root` and `fold`. They follow Dalal and
+Triggs (2005), with three departures: gradients are taken of the logarithm, contrast is normalized
+at each pixel and not in blocks, and cells are Gaussian, as in DAISY (Tola, Lepetit and Fua, 2010).
+scikit-image's `hog` offers none of these. Stored models depend on the exact output.
+"""
 
 from functools import cache
 
@@ -21,19 +27,44 @@ _MIRRORED = np.array([4, 3, 2, 1, 0, 7, 6, 5, 8, 9, 10, 11])
 
 
 def log_level(image: Pixels, band: float = 0) -> Floats:
-    """The log of the grey level, which turns a change of light into an offset.
+    """Take ``log(level + 2)``, which turns a change in the light's strength into an offset.
 
-    With `band`, the difference of Gaussians of that width: light's slow changes drop out.
+    Parameters
+    ----------
+    image : (H, W) uint8 array
+    band : float
+        If not 0, apply a difference of Gaussians of widths `band` and twice that, which removes
+        shading (Tan and Triggs, 2010).
+
+    Returns
+    -------
+    (H, W) float32 array
     """
     level: Pixels = cv2.LUT(image, _LOGARITHM)
     return _blur(level, band) - _blur(level, 2 * band) if band else level
 
 
 def orientation_maps(level: Floats, *, reach: float, floor: float, ridges: bool = False) -> Floats:
-    """Split gradients by direction, at unit local contrast: (H, W) to (8, H, W).
+    """Split the gradient into eight directions, at unit local contrast.
 
-    `reach` is the radius over which contrast is measured; contrast under `floor` fades out.
-    `ridges` adds four maps: dark and light lines, upright and level.
+    With g the gradient and d a direction, a map is ``max(0, g·d − |g| cos 45°) / (c + floor)``,
+    where the local contrast c is a Gaussian average of |g|.
+
+    Parameters
+    ----------
+    level : (H, W) array
+        The output of `log_level`.
+    reach : float
+        The standard deviation of that Gaussian, in pixels.
+    floor : float
+        Contrast below this fades out, so that noise is not magnified.
+    ridges : bool
+        Whether to add four maps of second derivatives: dark and light lines, vertical and
+        horizontal.
+
+    Returns
+    -------
+    (8, H, W) array, or (12, H, W) with `ridges`
     """
     parts = np.empty((5 if ridges else 3, *level.shape), np.float32)
     cv2.Sobel(level, -1, 1, 0, parts[0], ksize=1)
@@ -50,26 +81,66 @@ def orientation_maps(level: Floats, *, reach: float, floor: float, ridges: bool 
 
 
 def pooling_weights(length: int, centers: Floats, sigma: float) -> Floats:
-    """Gaussian windows along one side of an image: (len(centers), length)."""
+    """Make Gaussian windows along one side of an image.
+
+    Parameters
+    ----------
+    length : int
+        The side, in pixels.
+    centers : (N,) array
+    sigma : float
+
+    Returns
+    -------
+    (N, length) array
+        Each row is ``exp(−(x − center)² / 2σ²) / σ``.
+    """
     offsets = (np.arange(length) - centers[:, None]).astype(np.float32) / np.float32(sigma)
     weights: Floats = np.exp(-0.5 * np.minimum(offsets**2, 40)) / np.float32(sigma)
     return weights
 
 
 def pool(maps: Floats, rows: int, columns: int) -> Floats:
-    """Average maps over a grid of overlapping cells: (C, H, W) to (C, rows, columns)."""
+    """Sum orientation maps over a grid of overlapping Gaussian cells, one histogram a cell.
+
+    Parameters
+    ----------
+    maps : (C, H, W) array
+    rows, columns : int
+        The size of the grid. A cell's standard deviation is half the spacing.
+
+    Returns
+    -------
+    (C, rows, columns) array
+    """
     across = maps.reshape(-1, maps.shape[2]) @ _grid(maps.shape[2], columns).T
     return _grid(maps.shape[1], rows) @ across.reshape(len(maps), -1, columns)
 
 
 def unit_root(pooled: Floats) -> Floats:
-    """Take square roots, so that no strong edge rules, and scale to unit length."""
+    """Normalize histograms h to ``sqrt(h / Σh)``, Dalal and Triggs's L1-sqrt norm.
+
+    The result has the same shape and unit length, and no strong edge dominates it.
+    """
     roots: Floats = np.sqrt(pooled / (pooled.sum() + np.float32(1e-12)))
     return roots
 
 
 def fold(pooled: Floats, left: float) -> Floats:
-    """Mix the left half of some maps with the mirrored right: a turn or a side light evens out."""
+    """Add the mirrored right half of a face's histograms to the left half.
+
+    A face is nearly symmetric, so this evens out a turn of the head or a light from one side.
+
+    Parameters
+    ----------
+    pooled : (12, rows, columns) array
+    left : float
+        The left half's share, from 0 to 1.
+
+    Returns
+    -------
+    (12, rows, columns / 2) array
+    """
     half = pooled.shape[2] // 2
     return 2**0.5 * (
         left * pooled[:, :, :half] + (1 - left) * pooled[_MIRRORED, :, : half - 1 : -1]

@@ -16,6 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from eigenfaces.arrays import Floats, Integers, Pixels, Points
 from eigenfaces.detection.geometry import FACE_WIDTH, SimilarityTransform
 from eigenfaces.detection.perceptron import Classifier
+from eigenfaces.detection.suppression import suppress
 
 CELL = 4
 WINDOW_CELLS = 8
@@ -92,13 +93,10 @@ class Proposer:
             return []
         rows, columns = self.shortlist(sheet)
         scores = self.classifier.score(sheet.windows(rows, columns))
-        best = np.argsort(-scores)[: np.count_nonzero(scores > 0)]
-        centers, axes = sheet.poses(rows[best], columns[best])
-        kept: list[SimilarityTransform] = []
-        for pose in map(SimilarityTransform, centers.tolist(), axes.tolist()):
-            if not any(_same_place(pose, other) for other in kept):
-                kept.append(pose)
-        return kept
+        passed = scores > 0
+        centers, axes = sheet.poses(rows[passed], columns[passed])
+        kept = suppress(centers, FACE_WIDTH * axes, scores[passed], reach=0.35, ratio=1.7)
+        return list(map(SimilarityTransform, centers[kept].tolist(), axes[kept].tolist()))
 
 
 def _cell_features(image: Pixels) -> Floats:
@@ -159,8 +157,3 @@ def _plan(height: int, width: int, smallest: float) -> tuple[tuple[_Level, ...],
         row, column = level.top // CELL, level.left // CELL
         owner[row : row + down, column : column + across] = index
     return tuple(levels), owner
-
-
-def _same_place(one: SimilarityTransform, other: SimilarityTransform) -> bool:
-    small, large = sorted((one.width, other.width))
-    return large < 1.7 * small and abs(one.center - other.center) < 0.35 * large

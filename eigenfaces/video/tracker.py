@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels
-from eigenfaces.detection.detector import Detection, shipped_detector
+from eigenfaces.detection.detector import Detection, distinct, shipped_detector
 from eigenfaces.detection.geometry import SimilarityTransform
 from eigenfaces.images.read import Photo
 from eigenfaces.normalization.face import Face
@@ -78,11 +78,7 @@ class Tracker:
         if self._until_detection <= 0 or changed or sum(f.score > 0 for f in found) < len(seen):
             self._until_detection, self._scene = _DETECT_EVERY, scene
             found += self._normalizer.detect(photo, [each for each in found if each.score > 0])
-        kept: list[Detection] = []
-        for each in sorted(found, key=lambda each: -each.score):
-            if not any(each.transform.overlaps(other.transform) for other in kept):
-                kept.append(each)
-        return sorted(kept, key=lambda each: -each.transform.width)
+        return distinct(found)
 
     def _owner(self, found: Detection, look: Floats) -> Track | None:
         """The nearby track that this face continues, or a new one if it is surely a face."""

@@ -12,7 +12,7 @@ from eigenfaces.detection.detector import Detector
 from eigenfaces.detection.face_classifier import FaceTest, thumbnails
 from eigenfaces.detection.geometry import SimilarityTransform
 from eigenfaces.detection.landmarks import Aligner
-from eigenfaces.detection.perceptron import Classifier, fit_classifier
+from eigenfaces.detection.perceptron import Classifier
 from eigenfaces.detection.windows import Proposer
 from eigenfaces.maths.pca import fit_pca
 from eigenfaces.normalization.face import Face
@@ -20,6 +20,7 @@ from eigenfaces.normalization.features import pictures
 from pretraining.augmentation import Portrait, pattern, restage
 from pretraining.landmarks import rough_start, train_aligner
 from pretraining.negatives import faceless_scenes
+from pretraining.perceptron import fit_classifier
 from pretraining.windows import at_recall, train_proposer
 
 _FACE_RECALL = 0.992

@@ -6,10 +6,11 @@ import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels
 from eigenfaces.detection.geometry import SimilarityTransform
-from eigenfaces.detection.perceptron import Classifier, fit_classifier
+from eigenfaces.detection.perceptron import Classifier
 from eigenfaces.detection.windows import SCALE_STEP, WINDOW_CELLS, Proposer, lay_out
 from pretraining.augmentation import Portrait, restage
 from pretraining.negatives import faceless_scenes
+from pretraining.perceptron import fit_classifier
 
 _TEMPLATE_RECALL = 0.99
 _CLASSIFIER_RECALL = 0.988

@@ -3,10 +3,10 @@ import pytest
 
 from eigenfaces.detection.detector import shipped_detector
 from eigenfaces.detection.geometry import SimilarityTransform
-from eigenfaces.detection.perceptron import fit_classifier
 from pretraining.augmentation import Portrait, restage
 from pretraining.corpus import Corpus
 from pretraining.detector import train_detector
+from pretraining.perceptron import fit_classifier
 
 
 @pytest.fixture(scope="module")
