@@ -1,5 +1,6 @@
 """People's names, and other text that is shown to people."""
 
+import os
 import re
 import unicodedata
 
@@ -19,6 +20,19 @@ def clean_name(name: object) -> str:
             f"{text[:40]!r} cannot be a name: use 1 to {MAX_NAME_LENGTH} printable characters"
         )
     return text
+
+
+def to_file_name(text: str) -> str:
+    """The file name that is this text in UTF-8 on disk, whatever the locale."""
+    return os.fsdecode(text.encode())
+
+
+def from_file_name(name: str) -> str:
+    """The text of a file name: UTF-8 if it can be, as `to_file_name` writes, else the locale's."""
+    try:
+        return os.fsencode(name).decode()
+    except UnicodeError:
+        return name
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -7,8 +7,10 @@ its browser or its display fails; where it is not, such a test is skipped and li
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,8 @@ from eigenfaces.evaluation.orl import load_orl
 
 ROOT = Path(__file__).parents[1]
 PROGRAM = [sys.executable, "-m", "eigenfaces"]
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, modes and resource limits")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -51,6 +55,23 @@ def run(*arguments, status=0, **options):
 def records(*arguments, **options):
     lines = run(*arguments, "--format", "jsonl", **options).stdout.splitlines()
     return [json.loads(line) for line in lines]
+
+
+def limited(**limits):
+    """Options for a subprocess under resource limits, such as ``FSIZE=0``."""
+    import resource
+
+    def apply():
+        for name, size in limits.items():
+            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (size, size))
+
+    return {"preexec_fn": apply}
+
+
+def sql(statement, *values, path="gallery.db"):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection.execute(statement, values).fetchall()
 
 
 def save(image, path, *arguments, **options):

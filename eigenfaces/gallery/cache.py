@@ -1,14 +1,14 @@
 """Weights under a model, kept in the file so that a large gallery opens quickly.
 
 Each face's weights are one row. The templates of every 16 people are one block, which is all that
-a search reads; a change drops only its block. A gallery that cannot be written is searched all the
-same, from memory.
+a search reads; a change drops only its block. Both are rows of float32 of any width. A checksum
+covers each with its key, and damage to any drops the whole cache. A gallery that cannot be written
+is searched all the same, from memory.
 """
 
 import sqlite3
-from collections.abc import Iterable
-from contextlib import suppress
-from heapq import merge
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,9 @@ import numpy as np
 from eigenfaces.arrays import Floats
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.crops import Crop, read_crops
-from eigenfaces.gallery.database import PEOPLE_PER_BLOCK, Database, revision_of
+from eigenfaces.gallery.database import Database, revision_of
+from eigenfaces.gallery.schema import PEOPLE_PER_BLOCK, checksum
+from eigenfaces.gallery.spaces import admit, space_of, verify
 from eigenfaces.parallel import map_batches
 from eigenfaces.progress import track
 from eigenfaces.recognition.methods import METHODS
@@ -25,23 +27,45 @@ from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.recognition.roster import Roster, make_templates
 from eigenfaces.recognition.tasks import number_people
 
-_SPACES_KEPT = 4
-
 
 class _Block(NamedTuple):
+    """Some people's names, a line each; how many templates each has; and the templates."""
+
     number: int
-    names: str
+    names: bytes
     counts: bytes
     templates: bytes
 
 
-def load_recognizer(database: Database, model: Model) -> Recognizer:
-    """Everybody in the gallery under this model, computing and keeping what is not cached."""
+class _Member(NamedTuple):
+    """A face, its person, and its weights if they are cached."""
+
+    face: int
+    name: str
+    vector: bytes | None
+
+
+def load_recognizer(database: Database, model: Model, *, shipped: bool = False) -> Recognizer:
+    """Everybody in the gallery under this model, computing and keeping what is not cached.
+
+    `shipped` vouches that the model was not trained on the gallery: see `gallery.spaces`.
+    """
+    return database.despite_damage(partial(_load, database, model, shipped))
+
+
+def weights_of(connection: sqlite3.Connection, model: Model, name: str) -> dict[int, Floats]:
+    """The cached weights of one person's faces."""
+    members = _members(connection, model, "name = ?", name)
+    return {face: np.frombuffer(vector, "<f4") for face, _, vector in members if vector}
+
+
+def _load(database: Database, model: Model, shipped: bool, cache: bool) -> Recognizer:
     fresh: dict[int, bytes] = {}
-    while True:
-        with database.reading() as connection:
-            revision, space = revision_of(connection), _space_of(connection, model)
-            stale = {n: _members(connection, space, n) for n in _stale_blocks(connection, space)}
+    while True:  # faces are projected outside the transaction, so more may have come meanwhile
+        with database.reading(cache=cache) as connection:
+            revision, numbers = revision_of(connection), _block_numbers(connection)
+            sizes = _cached_sizes(connection, model)
+            stale = {n: _block_members(connection, model, n) for n in numbers if n not in sizes}
             missing = [
                 face
                 for members in stale.values()
@@ -49,25 +73,31 @@ def load_recognizer(database: Database, model: Model) -> Recognizer:
                 if vector is None and face not in fresh
             ]
             if not missing:
-                built = [_build(model, n, members, fresh) for n, members in stale.items()]
-                recognizer = _assemble(connection, model, space, built)
+                built = {n: _build(model, n, members, fresh) for n, members in stale.items()}
+                sizes |= {n: len(block.templates) for n, block in built.items()}
+                blocks = _blocks(connection, model, numbers, built)
+                recognizer = _assemble(model, blocks, sum(sizes[n] for n in numbers))
                 break
-        fresh.update(weigh(database, model, missing))
+        fresh.update(_project(database, model, missing))
+
+    def store(connection: sqlite3.Connection) -> None:
+        if (space := admit(connection, model, shipped=shipped)) is None:
+            return
+        connection.executemany(
+            "INSERT OR IGNORE INTO weights SELECT ?, id, ?, ? FROM faces WHERE id = ?",
+            ((space, checksum(model.digest, face, row), row, face) for face, row in fresh.items()),
+        )
+        connection.executemany(
+            "INSERT OR IGNORE INTO blocks VALUES (?, ?, ?, ?, ?, ?)",
+            ((space, n, checksum(model.digest, *block), *block[1:]) for n, block in built.items()),
+        )
+
     if built:
-        with suppress(GalleryError), database.caching(revision) as connection:
-            space = keep_space(connection, model)
-            connection.executemany(
-                "INSERT OR IGNORE INTO weights SELECT ?, id, ? FROM faces WHERE id = ?",
-                ((space, vector, face) for face, vector in fresh.items()),
-            )
-            connection.executemany(
-                "INSERT OR IGNORE INTO blocks VALUES (?, ?, ?, ?, ?)",
-                ((space, *block) for block in built),
-            )
+        database.cache(revision, store)
     return recognizer
 
 
-def weigh(database: Database, model: Model, faces: list[int]) -> Iterable[tuple[int, bytes]]:
+def _project(database: Database, model: Model, faces: list[int]) -> Iterable[tuple[int, bytes]]:
     """Compute the weights of stored faces."""
 
     def work(batch: list[tuple[int, Crop]]) -> list[tuple[int, bytes]]:
@@ -78,85 +108,85 @@ def weigh(database: Database, model: Model, faces: list[int]) -> Iterable[tuple[
     return track(map_batches(work, read_crops(database, faces), 32), "Projecting", len(faces))
 
 
-def weights_of(connection: sqlite3.Connection, model: Model, name: str) -> dict[int, Floats]:
-    """The cached weights of one person's faces."""
-    rows = connection.execute(
-        "SELECT face, vector FROM people CROSS JOIN faces ON person = people.id"
-        " CROSS JOIN weights ON face = faces.id WHERE name = ? AND space = ?",
-        (name, _space_of(connection, model)),
-    )
-    return {face: np.frombuffer(vector, "<f4") for face, vector in rows}
-
-
-def keep_space(connection: sqlite3.Connection, model: Model, archive: bytes | None = None) -> int:
-    """The cache's number for a model. A new one pushes out the oldest."""
-    connection.execute(
-        "INSERT OR IGNORE INTO spaces (digest, aligned, archive) VALUES (?, ?, ?)",
-        (model.digest, model.aligned, archive),
-    )
-    connection.execute(
-        "DELETE FROM spaces WHERE id NOT IN (SELECT id FROM spaces ORDER BY id DESC LIMIT ?)",
-        (_SPACES_KEPT,),
-    )
-    return _space_of(connection, model)
-
-
-def _space_of(connection: sqlite3.Connection, model: Model) -> int:
-    row = connection.execute("SELECT id FROM spaces WHERE digest = ?", (model.digest,)).fetchone()
-    return int(row[0]) if row else 0
-
-
-def _stale_blocks(connection: sqlite3.Connection, space: int) -> list[int]:
+def _block_numbers(connection: sqlite3.Connection) -> list[int]:
+    """The blocks that hold anybody, in order. It skips from each to the next, for speed."""
     rows = connection.execute(
         "WITH RECURSIVE used (number) AS ("
-        "  SELECT min(id) / :size FROM people UNION ALL"
-        "  SELECT (SELECT min(id) / :size FROM people WHERE id >= (number + 1) * :size)"
-        "  FROM used WHERE number IS NOT NULL"
-        ") SELECT number FROM used WHERE number IS NOT NULL"
-        " EXCEPT SELECT number FROM blocks WHERE space = :space",
-        {"size": PEOPLE_PER_BLOCK, "space": space},
+        "  SELECT min(id) / :size FROM people UNION"
+        "  SELECT (SELECT min(id) / :size FROM people WHERE id >= (number + 1) * :size) FROM used"
+        ") SELECT number FROM used WHERE number IS NOT NULL",
+        {"size": PEOPLE_PER_BLOCK},
     )
     return [number for (number,) in rows]
 
 
+def _cached_sizes(connection: sqlite3.Connection, model: Model) -> dict[int, int]:
+    """The bytes of templates in each cached block."""
+    query = "SELECT CAST(number AS INT), ifnull(length(templates), 0) FROM blocks WHERE space = ?"
+    return dict(connection.execute(query, (space_of(connection, model),)))
+
+
+def _block_members(connection: sqlite3.Connection, model: Model, number: int) -> list[_Member]:
+    first, last = number * PEOPLE_PER_BLOCK, (number + 1) * PEOPLE_PER_BLOCK - 1
+    return _members(connection, model, "people.id BETWEEN ? AND ?", first, last)
+
+
 def _members(
-    connection: sqlite3.Connection, space: int, number: int
-) -> list[tuple[int, str, bytes | None]]:
-    return connection.execute(
-        "SELECT faces.id, name, vector FROM people CROSS JOIN faces ON person = people.id"
+    connection: sqlite3.Connection, model: Model, condition: str, *values: object
+) -> list[_Member]:
+    rows = connection.execute(
+        "SELECT faces.id, name, CAST(vector AS BLOB), CAST(weights.checksum AS INT)"
+        " FROM people CROSS JOIN faces ON person = people.id"
         " LEFT JOIN weights ON face = faces.id AND space = ?"
-        " WHERE people.id BETWEEN ? AND ? ORDER BY people.id, digest",
-        (space, number * PEOPLE_PER_BLOCK, (number + 1) * PEOPLE_PER_BLOCK - 1),
+        f" WHERE {condition} ORDER BY people.id, digest",
+        (space_of(connection, model), *values),
     ).fetchall()
+    for face, _, vector, stored in rows:
+        if vector is not None:
+            verify(stored, model.digest, face, vector)
+    return [_Member(*row[:3]) for row in rows]
 
 
-def _build(
-    model: Model, number: int, members: list[tuple[int, str, bytes | None]], fresh: dict[int, bytes]
-) -> _Block:
+def _build(model: Model, number: int, members: list[_Member], fresh: dict[int, bytes]) -> _Block:
+    if not members:
+        raise GalleryError("the gallery has lost someone's faces: restore it from a backup")
     weights = np.frombuffer(b"".join(vector or fresh[face] for face, _, vector in members), "<f4")
     names, labels = number_people([name for _, name, _ in members])
     rows, owners = make_templates(METHODS[model.method], weights.reshape(len(members), -1), labels)
     counts = np.bincount(owners).astype("<i4")
-    return _Block(number, "\n".join(names), counts.tobytes(), rows.astype("<f4").tobytes())
+    return _Block(number, "\n".join(names).encode(), counts.tobytes(), rows.astype("<f4").tobytes())
 
 
-def _assemble(
-    connection: sqlite3.Connection, model: Model, space: int, built: list[_Block]
-) -> Recognizer:
-    """Copy every block into one array."""
-    query = "SELECT total(length(templates)) FROM blocks WHERE space = ?"
-    size = int(connection.execute(query, (space,)).fetchone()[0])
-    size += sum(len(block.templates) for block in built)
-    if not size:
-        raise GalleryError("nobody is enrolled: add someone with `eigenfaces enroll NAME PHOTO`")
+def _blocks(
+    connection: sqlite3.Connection, model: Model, numbers: list[int], built: dict[int, _Block]
+) -> Iterator[_Block]:
+    """Each of these blocks. One that is not in `built` must be in the cache, and whole."""
+    space = space_of(connection, model)
+    query = (
+        "SELECT CAST(checksum AS INT), CAST(names AS BLOB), CAST(counts AS BLOB),"
+        " templates FROM blocks WHERE number = ? AND space = ? AND typeof(templates) = 'blob'"
+    )
+    for number in numbers:
+        if number in built:
+            yield built[number]
+        else:
+            stored, *parts = connection.execute(query, (number, space)).fetchone() or [None]
+            verify(stored, model.digest, number, *parts)
+            yield _Block(number, *parts)
+
+
+def _assemble(model: Model, blocks: Iterable[_Block], size: int) -> Recognizer:
+    """Copy blocks, one at a time, into one array of `size` bytes."""
     templates = np.empty(size, np.uint8)
     names, counts, filled, view = [], [], 0, templates.data
-    query = "SELECT number, names, counts, templates FROM blocks WHERE +space = ? ORDER BY number"
-    for _, people, numbers, data in merge(connection.execute(query, (space,)), built):
+    for _, people, numbers, data in blocks:
         names.append(people)
         counts.append(numbers)
         view[filled : (filled := filled + len(data))] = data
+    if not names:
+        raise GalleryError("nobody is enrolled: add someone with `eigenfaces enroll NAME PHOTO`")
     each = np.frombuffer(b"".join(counts), "<i4")
     owners = np.repeat(np.arange(len(each)), each)
-    roster = Roster(METHODS[model.method], templates.view("<f4").reshape(len(owners), -1), owners)
-    return Recognizer(model, "\n".join(names).split("\n"), roster)
+    rows = templates[:filled].view("<f4").reshape(len(owners), -1)
+    roster = Roster(METHODS[model.method], rows, owners)
+    return Recognizer(model, b"\n".join(names).decode().split("\n"), roster)

@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.database import Database
+from eigenfaces.gallery.schema import checksum
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import Subject
 from eigenfaces.parallel import batches
@@ -39,11 +40,15 @@ class Crop(NamedTuple):
 
 def insert(connection: sqlite3.Connection, name: str, source: str, crop: Crop) -> int | None:
     """Store a face and return its number; None if this person has that photo already."""
-    connection.execute("INSERT OR IGNORE INTO people (name) VALUES (?)", (name,))
+    connection.execute(  # OR IGNORE would use up a number each time, and thin out the blocks
+        "INSERT INTO people (name) SELECT :name"
+        " WHERE NOT EXISTS (SELECT 1 FROM people WHERE name = :name)",
+        {"name": name},
+    )
     cursor = connection.execute(
-        "INSERT OR IGNORE INTO faces (person, source, digest, landmarks, png)"
-        " SELECT id, ?, ?, ?, ? FROM people WHERE name = ?",
-        (source, *crop, name),
+        "INSERT OR IGNORE INTO faces (person, source, digest, landmarks, png, checksum)"
+        " SELECT id, ?, ?, ?, ?, ? FROM people WHERE name = ?",
+        (source, *crop, checksum(*crop), name),
     )
     return cursor.lastrowid if cursor.rowcount else None
 
@@ -62,12 +67,23 @@ def any_aligned(connection: sqlite3.Connection) -> bool:
 
 
 def read_crops(database: Database, faces: Iterable[int]) -> Iterator[tuple[int, Crop]]:
-    """These faces, a few at a time so that writers never wait long. Removed ones are left out."""
+    """These faces, a few at a time so that writers never wait long.
+
+    Removed ones are left out, and a damaged one is a `GalleryError` that names it.
+    """
     for batch in batches(faces, 256):
         with database.reading() as connection:
             rows = connection.execute(
-                "SELECT id, digest, landmarks, png FROM faces"
-                f" WHERE id IN ({','.join('?' * len(batch))})",
+                "SELECT faces.id, name, CAST(checksum AS INT), CAST(digest AS BLOB),"
+                " CAST(landmarks AS BLOB), CAST(png AS BLOB)"
+                " FROM faces LEFT JOIN people ON person = people.id"
+                f" WHERE faces.id IN ({','.join('?' * len(batch))})",
                 batch,
             ).fetchall()
-        yield from ((row[0], Crop(*row[1:])) for row in rows)
+        for face, name, stored, *crop in rows:
+            if stored != checksum(*crop):
+                raise GalleryError(
+                    f"face {face} of {name} in {database.path} is damaged: restore a backup, "
+                    f"or take it out with `eigenfaces remove NAME --face {face}`"
+                )
+            yield face, Crop(*crop)

@@ -1,6 +1,6 @@
 """Adding photos: find each one's subject, store them all in one step, and look for mix-ups."""
 
-import os
+import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +20,7 @@ from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
 from eigenfaces.recognition.doubts import doubts
 from eigenfaces.recognition.model import pretrained_model
+from eigenfaces.text import from_file_name
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,15 @@ def enroll(
             results.append(result)
         if not waiting:
             return results
-        spool.seek(0)
-        with database.changing(create=True) as connection:
+
+        def store(connection: sqlite3.Connection) -> None:
+            spool.seek(0)
             for index, (crop, size) in waiting.items():
                 result, stored = results[index], crop._replace(png=spool.read(size))
                 face = insert(connection, result.name, _base_name(result.file), stored)
                 results[index] = replace(result, status="added" if face else "duplicate", face=face)
+
+        database.change(store, create=True)
     found: dict[int | None, tuple[str, ...]] = {}
     with suppress(GalleryError):  # the faces are stored; advice must not undo that news
         found = _mix_ups(database, (result for result in results if result.face))
@@ -94,7 +98,7 @@ def _mix_ups(database: Database, added: Iterable[Enrolled]) -> dict[int | None, 
         new.setdefault(result.name, set()).add(result.face)
     if not new:
         return {}
-    recognizer = load_recognizer(database, pretrained_model())
+    recognizer = load_recognizer(database, pretrained_model(), shipped=True)
     with database.reading() as connection:
         weights = {name: weights_of(connection, recognizer.model, name) for name in new}
     faces = [(name, face) for name in new for face in weights[name] if face in new[name]]
@@ -107,4 +111,4 @@ def _mix_ups(database: Database, added: Iterable[Enrolled]) -> dict[int | None, 
 
 
 def _base_name(file: str) -> str:
-    return os.fsencode(Path(file).name).decode(errors="replace")
+    return from_file_name(Path(file).name).encode(errors="replace").decode()

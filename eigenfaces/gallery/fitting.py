@@ -1,15 +1,13 @@
 """A face space fitted to the gallery's own faces: kept until they change, then fitted afresh."""
 
-from contextlib import suppress
+import sqlite3
 from dataclasses import replace
-from io import BytesIO
+from functools import partial
 
-from eigenfaces.archive import pack_archive, read_archive
-from eigenfaces.errors import GalleryError
-from eigenfaces.gallery.cache import keep_space
 from eigenfaces.gallery.crops import Crop, all_faces, any_aligned, read_crops
 from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import read_recipe, write_recipe
+from eigenfaces.gallery.spaces import keep_fitted, read_fitted
 from eigenfaces.normalization.normalizer import Subject
 from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
@@ -20,22 +18,22 @@ from eigenfaces.recognition.tasks import train_subjects
 
 def current_model(database: Database, cropped: bool) -> Model:
     """The model of the gallery's method. Crops are taken as they are only if all are crops."""
-    with database.reading() as connection:
+    return database.despite_damage(partial(_read_or_fit, database, cropped))
+
+
+def _read_or_fit(database: Database, cropped: bool, cache: bool) -> Model:
+    with database.reading(cache=cache) as connection:
         recipe = read_recipe(connection)
         if recipe.method == PRETRAINED:
             return pretrained_model()
         aligned = not cropped or any_aligned(connection)
-        row = connection.execute(
-            "SELECT archive FROM spaces WHERE archive IS NOT NULL AND aligned = ?", (aligned,)
-        ).fetchone()
-        if row:
-            return read_archive(Model, BytesIO(row[0]), f"the model in {database.path}")
+        if stored := read_fitted(connection, aligned):
+            return stored
         revision, faces = revision_of(connection), all_faces(connection)
     if recipe.n_components is not None:  # people may have left since the count was chosen
         recipe = replace(recipe, n_components=min(recipe.n_components, max(len(faces) - 1, 1)))
     model = _fit(database, faces, recipe, aligned)
-    with suppress(GalleryError), database.caching(revision) as connection:
-        keep_space(connection, model, pack_archive(model))
+    database.cache(revision, partial(keep_fitted, model=model))
     return model
 
 
@@ -45,10 +43,13 @@ def switch_method(database: Database, recipe: Recipe) -> Model:
         revision, faces = revision_of(connection), all_faces(connection)
         aligned = any_aligned(connection)
     fitted = None if recipe.method == PRETRAINED else _fit(database, faces, recipe, aligned)
-    with database.changing() as connection:
+
+    def switch(connection: sqlite3.Connection) -> None:
         write_recipe(connection, recipe)
         if fitted and revision_of(connection) == revision:
-            keep_space(connection, fitted, pack_archive(fitted))
+            keep_fitted(connection, fitted)
+
+    database.change(switch)
     return fitted or pretrained_model()
 
 

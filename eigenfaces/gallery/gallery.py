@@ -15,7 +15,12 @@ from eigenfaces.files import PathLike
 from eigenfaces.gallery import people
 from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import Person, StoredFace
-from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP, Recipe
+from eigenfaces.recognition.methods import (
+    DEFAULT_FALSE_ACCEPT_RATE,
+    DEFAULT_TOP,
+    PRETRAINED,
+    Recipe,
+)
 from eigenfaces.text import clean_name
 
 if TYPE_CHECKING:
@@ -133,11 +138,14 @@ class Gallery:
         from eigenfaces.normalization.normalizer import Normalizer
 
         revision = self._revision()
-        if cropped not in self._loaded or self._loaded[cropped][0] != revision:
+        loaded = self._loaded.get(cropped)  # read once: another thread may clear it
+        if loaded is None or loaded[0] != revision:
             model = self._model or current_model(self._database, cropped)
-            self._loaded[cropped] = revision, load_recognizer(self._database, model)
+            shipped = self._model is None and model.method == PRETRAINED
+            loaded = revision, load_recognizer(self._database, model, shipped=shipped)
+            self._loaded[cropped] = loaded
         return replace(
-            self._loaded[cropped][1],
+            loaded[1],
             normalizer=Normalizer(cropped, min_face),
             false_accept_rate=false_accept_rate,
         )
@@ -175,17 +183,18 @@ class Gallery:
 
     def rename(self, old: str, new: str) -> None:
         """Change a person's name."""
-        with self._database.changing() as connection:
-            people.rename(connection, old, new)
+        self._database.change(lambda connection: people.rename(connection, old, new))
 
     def remove(self, name: str, *, face: int | None = None) -> int:
         """Forget a person, or one face, leaving no trace in the file. Returns the faces removed."""
         self.close()
-        with self._database.changing() as connection:
-            return people.remove(connection, name, face)
+        return self._database.change(lambda connection: people.remove(connection, name, face))
 
     def export(self, folder: PathLike) -> int:
-        """Write every face to a new folder that `enroll_people` restores. Returns how many."""
+        """Write every face to a new folder, whole or not at all, and return how many.
+
+        `enroll_people` restores a gallery from it.
+        """
         from eigenfaces.gallery.export import export
 
         return export(self._database, Path(folder))

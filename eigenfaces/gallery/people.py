@@ -1,7 +1,8 @@
 """Reading and changing the list of people. Nothing here needs an image library."""
 
+import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from eigenfaces.errors import GalleryError
 from eigenfaces.recognition.methods import Recipe
@@ -62,24 +63,26 @@ def remove(connection: sqlite3.Connection, name: str, face: int | None) -> int:
     connection.execute(
         "DELETE FROM people WHERE id = ? AND id NOT IN (SELECT person FROM faces)", (person,)
     )
-    connection.execute("UPDATE settings SET unscrubbed = 1")
     return len(doomed)
 
 
 def read_recipe(connection: sqlite3.Connection) -> Recipe:
-    """The method that the gallery uses."""
-    return Recipe(
-        *connection.execute("SELECT method, components, variance FROM settings").fetchone()
-    )
+    """The gallery's training settings. A field that is not stored has its default."""
+    (training,) = connection.execute("SELECT training FROM settings").fetchone()
+    try:
+        return Recipe(**json.loads(training))
+    except (TypeError, ValueError) as error:
+        raise GalleryError(
+            "the gallery's training settings are damaged, or from a newer release: "
+            "choose them again with `eigenfaces train --method M`"
+        ) from error
 
 
 def write_recipe(connection: sqlite3.Connection, recipe: Recipe) -> None:
-    """Switch method, and drop what was fitted under the old one."""
-    connection.execute(
-        "UPDATE settings SET method = ?, components = ?, variance = ?",
-        (recipe.method, recipe.n_components and int(recipe.n_components), recipe.variance),
-    )
-    connection.execute("DELETE FROM spaces WHERE archive IS NOT NULL")
+    """Store new training settings, and drop what was fitted under the old ones."""
+    training = json.dumps(asdict(recipe), default=lambda numpy_number: numpy_number.item())
+    connection.execute("UPDATE settings SET training = ?", (training,))
+    connection.execute("DELETE FROM spaces WHERE origin = 'fitted'")
 
 
 def _person(connection: sqlite3.Connection, name: str) -> int:

@@ -12,10 +12,12 @@ from PIL import Image
 from eigenfaces.errors import DatasetError, ImageError
 from eigenfaces.files import PathLike
 from eigenfaces.images.read import DeadEnd, Source, open_image
-from eigenfaces.text import clean_name
+from eigenfaces.text import clean_name, from_file_name
 
 NAME_FILE = "name.txt"
 """In a person's folder, the name, where a folder cannot bear it."""
+UNFINISHED = "unfinished export"
+"""A folder that an export keeps among the people's until all of them are written."""
 
 _Other = TypeVar("_Other")
 
@@ -46,13 +48,18 @@ def people_in(folder: PathLike) -> dict[str, list[Source]]:
         folders = [entry for entry in _entries(root) if _is_folder(entry)]
     except OSError as error:
         raise DatasetError(f"cannot read {root}: {error.strerror}") from error
+    if any(entry.name == UNFINISHED for entry in folders):
+        raise DatasetError(f"{root} is an export that was never finished: export the gallery again")
     for entry in folders:
         if images := list(_walk(entry.path, (os.path.realpath(root),))):
             label = Path(entry.path, NAME_FILE)
+            named_by = str(label) if (labeled := label.is_file()) else entry.path
             try:
-                name = clean_name(label.read_text("utf-8-sig") if label.is_file() else entry.name)
+                text = label.read_text("utf-8-sig") if labeled else from_file_name(entry.name)
+                name = clean_name(text)
             except (OSError, ValueError) as error:
-                name, images = "?", [DeadEnd(entry.path, f"cannot name this person: {error}")]
+                reason = "save this file as UTF-8" if isinstance(error, UnicodeError) else error
+                name, images = "?", [DeadEnd(named_by, f"cannot name this person: {reason}")]
             people.setdefault(name, []).extend(images)
     if not people:
         raise DatasetError(

@@ -1,19 +1,19 @@
-"""Kills, a full disk, and many processes at once."""
+"""Kills, a full disk, locks, and many processes or threads at once."""
 
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
-from conftest import run, save
+from conftest import limited, posix, run, save
 
 import eigenfaces as ef
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and resource limits")
+from eigenfaces.gallery import database
 
 # Each line on stdin forks a worker, which makes changes without end, and kills it after that many
 # seconds. The worker says what it begins, and "ok" when the call has returned.
@@ -64,6 +64,36 @@ for step in range(6):
 """
 
 
+THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+import eigenfaces as ef
+orl, gallery = np.load("orl.npy"), ef.Gallery()
+def change():
+    for person in range(10, 40):
+        gallery.enroll("guest", orl[person, :6])
+        gallery.remove("guest")
+with ThreadPoolExecutor() as pool:
+    writer = pool.submit(change)
+    while not writer.done():
+        assert gallery.identify(np.pad(orl[1, 0], 300))[0].name == "s2"
+    writer.result()
+"""
+
+# Says when the command has first found the gallery locked.
+WAITER = """
+import sys, time
+from eigenfaces.cli import main
+clock = time.monotonic
+def monotonic():
+    if sys.exception():
+        print("waiting", flush=True)
+    return clock()
+time.monotonic = monotonic
+main()
+"""
+
+
 def state():
     gallery = ef.Gallery()
     people = {person.name: person.faces for person in gallery.people()}
@@ -107,22 +137,26 @@ def test_200_kills_lose_nothing_and_leave_no_half_change(gallery, orl):
 
 @posix
 def test_a_full_disk_loses_nothing(gallery, orl, orl_folder):
-    import resource
-
-    def room(size):
-        return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
-
     gallery.train("eigen").save("model.npz")
     before, model = state(), Path("model.npz").read_bytes()
     for size in (0, 40_000, gallery.path.stat().st_size):
-        done = run("enroll", "--people", orl_folder, status=1, **room(size))
+        done = run("enroll", "--people", orl_folder, status=1, **limited(FSIZE=size))
         assert "nothing was changed" in done.stderr
         assert state() == before
-    run("remove", "s1", "--yes", status=1, **room(40_000))
-    run("train", orl_folder, "--method", "eigen", "--output", "model.npz", status=1, **room(40_000))
+    run("remove", "s1", "--yes", status=1, **limited(FSIZE=40_000))
+    run(
+        "train",
+        orl_folder,
+        "--method",
+        "eigen",
+        "--output",
+        "model.npz",
+        status=1,
+        **limited(FSIZE=40_000),
+    )
     assert (state(), Path("model.npz").read_bytes()) == (before, model)
     assert sorted(path.name for path in Path().iterdir()) == ["gallery.db", "model.npz"]
-    assert "s2" in run("identify", save(orl[1, 0], "a.png"), **room(0)).stdout
+    assert "s2" in run("identify", save(orl[1, 0], "a.png"), **limited(FSIZE=0)).stdout
 
 
 def test_8_processes_at_once(orl):
@@ -130,3 +164,51 @@ def test_8_processes_at_once(orl):
     workers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n)]) for n in range(8)]
     assert [worker.wait() for worker in workers] == [0] * 8
     assert state()[0] == {f"p{n}": 6 for n in range(8)}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+def test_one_thread_identifies_while_another_enrolls_and_removes(gallery, orl):
+    np.save("orl.npy", orl)
+    threads = {"OPENCV_FOR_THREADS_NUM": "2", "OPENBLAS_NUM_THREADS": "2", "MALLOC_ARENA_MAX": "2"}
+    command = [sys.executable, "-c", THREADS]
+    subprocess.run(command, env=os.environ | threads, check=True, timeout=200, **limited(AS=2**31))
+
+
+@posix
+@pytest.mark.parametrize("command", ["list", "rename s1 Ada"])
+def test_ctrl_c_ends_the_wait_for_a_lock(gallery, command):
+    with closing(sqlite3.connect("gallery.db")) as holder:
+        holder.execute("BEGIN EXCLUSIVE" if command == "list" else "BEGIN IMMEDIATE")
+        with subprocess.Popen(
+            [sys.executable, "-c", WAITER, *command.split()],
+            stdout=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as waiter:
+            assert waiter.stdout.readline() == b"waiting\n"
+            waiter.send_signal(signal.SIGINT)
+            assert waiter.wait(60) == 130
+
+
+def test_a_lock_that_is_never_freed_is_an_error(gallery, monkeypatch):
+    monkeypatch.setattr(database, "_WAIT_SECONDS", 0.3)
+    with closing(sqlite3.connect("gallery.db")) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        with pytest.raises(ef.GalleryError, match="locked; nothing was changed"):
+            gallery.rename("s1", "Ada")
+
+
+@pytest.mark.parametrize(
+    ("path", "address"),
+    [
+        (r"\\nas\share\my faces.db", "file:////nas/share/my%20faces.db?mode=rw"),
+        (r"C:\a#b\100%.db", "file:///C:/a%23b/100%25.db?mode=rw"),
+    ],
+)
+def test_a_windows_path_becomes_a_uri_with_no_authority(path, address):
+    assert database.address_of(PureWindowsPath(path)) == address
+
+
+@posix
+def test_a_path_of_two_slashes_and_odd_characters_opens(gallery):
+    odd = gallery.path.rename("a?b#c%41 é.db").absolute()
+    assert len(ef.Gallery(f"/{odd}").people()) == 5

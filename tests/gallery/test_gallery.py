@@ -1,24 +1,17 @@
 import os
 import shutil
-import sqlite3
 import stat
 import zipfile
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, records, run, save, scene
+from conftest import ROOT, records, run, save, scene, sql
 
 import eigenfaces as ef
 from eigenfaces.gallery import enrollment, fitting
 from eigenfaces.recognition.model import pretrained_model
-
-
-def sql(statement, path="gallery.db"):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(statement).fetchall()
 
 
 def answers(source, images, **options):
@@ -153,7 +146,7 @@ def test_a_mistyped_path_creates_nothing(command):
         (lambda path: path.write_text("my shopping list\n" * 99), "not an eigenfaces gallery"),
         (lambda path: path.write_text("x"), "not an eigenfaces gallery"),
         (lambda path: sql("PRAGMA application_id = 0"), "not an eigenfaces gallery"),
-        (lambda path: sql("PRAGMA user_version = 2"), "upgrade eigenfaces"),
+        (lambda path: sql("PRAGMA user_version = 3"), "upgrade eigenfaces"),
     ],
 )
 def test_a_cut_foreign_or_newer_gallery_is_refused_untouched(gallery, orl, spoil, reason):
