@@ -1,9 +1,11 @@
-"""Writing files so that a crash loses nothing."""
+"""Writing files so that nothing is lost: each appears whole, and replaces only its own kind."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,25 +13,66 @@ from eigenfaces.errors import OutputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-SQLITE_MAGIC = b"SQLite format 3\0"
+_END_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of file that this package writes, known by a mark that it leaves in each.
+
+    The format alone would not do, since a user's own page, table, picture or video shares it.
+
+    Attributes
+    ----------
+    noun : str
+        What to call such a file in a message.
+    pattern : bytes
+        A regular expression that the file's first and last 4 KiB, joined, must match.
+    """
+
+    noun: str
+    pattern: bytes
+
+    def matches(self, path: PathLike) -> bool:
+        """Whether an ordinary file is of this kind."""
+        with Path(path).open("rb") as file:
+            head = file.read(_END_BYTES)
+            file.seek(max(file.seek(0, os.SEEK_END) - _END_BYTES, len(head)))
+            return re.match(self.pattern, head + file.read(), re.DOTALL) is not None
+
+
+MODEL = Kind("a model", rb"PK\x03\x04.{26}eigenfaces_format")
+PAGE = Kind("a page", rb"<!doctype html>.*<footer>Made by eigenfaces ")
+SCORES = Kind("a table of scores", rb"method,split,probe,name,reference,genuine,")
+FIGURE = Kind("a figure", rb"(\x89PNG|<\?xml).*drawn by eigenfaces")
+ANNOTATED = Kind("an annotated copy", rb"\xff\xd8.{,64}annotated by eigenfaces")
+VIDEO = Kind("a video", rb".*recorded by eigenfaces\Z")
+DEMO = Kind("a file of the demo", rb"(\x89PNG|<!doctype html>).*written by eigenfaces demo")
 
 
 @contextmanager
-def replacing(path: PathLike, *, private: bool = False) -> Iterator[Path]:
+def replacing(path: PathLike, kind: Kind, *, private: bool = False) -> Iterator[Path]:
     """Yield a draft file that takes the place of `path`, whole, if the block succeeds.
 
-    A gallery is never replaced. A `private` file is readable by its owner only.
+    Parameters
+    ----------
+    path : path
+    kind : Kind
+        What is being written. Any other file at `path` is an `OutputError`, and stays.
+    private : bool
+        Whether only the owner may read the file.
     """
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(6)}.draft{target.suffix}")
+    draft = draft_beside(target)
     try:
-        check_replaceable(path)
+        check_replaceable(path, kind)
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(0o600 if private else 0o666, exist_ok=False)
         try:
+            draft.touch(0o600 if private else 0o666, exist_ok=False)
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
+            check_replaceable(path, kind)  # another file may have come while this one was written
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -39,13 +82,20 @@ def replacing(path: PathLike, *, private: bool = False) -> Iterator[Path]:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def check_replaceable(path: PathLike) -> None:
-    """Refuse to write over a folder, a device or a gallery."""
+def draft_beside(target: Path) -> Path:
+    """A new hidden name in the same folder, from which a rename to `target` is atomic."""
+    return target.parent / f".{secrets.token_hex(6)}.draft{target.suffix}"
+
+
+def check_replaceable(path: PathLike, kind: Kind) -> None:
+    """Raise `OutputError` unless `path` is free, an empty file, or a file of this kind."""
     target = Path(path)
     if not target.exists():
         return
     if not target.is_file():
         raise OutputError(f"{path} is not an ordinary file: give a file name to write to")
-    with target.open("rb") as existing:
-        if existing.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC:
-            raise OutputError(f"{path} is a gallery or another database: choose another output")
+    if target.stat().st_size and not kind.matches(target):
+        raise OutputError(
+            f"{path} exists, and is not {kind.noun} that eigenfaces wrote: "
+            "choose another output, or delete it first"
+        )

@@ -3,19 +3,26 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from itertools import chain, islice
 from threading import Lock
-from typing import Any, TypeVar
-
-import cv2
+from typing import TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _WORKERS = min(os.cpu_count() or 1, 4)
 _busy = Lock()
+
+around_workers: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar(
+    "around_workers", default=nullcontext
+)
+"""What an application wants in force while the workers run.
+
+BLAS's own threads compete with the workers, but their number belongs to the whole process, and
+changing it under another thread can crash. So only the owner of the process may limit them, here.
+"""
 
 
 def batches(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
@@ -31,7 +38,7 @@ def map_batches(
     """Run `work` on batches in threads, and yield the results one by one."""
     queue = batches(items, size)
     first = list(islice(queue, 2))
-    # Threads already at work elsewhere have the cores, and the library settings, to themselves.
+    # Threads already at work elsewhere have the cores to themselves.
     if len(first) < 2 or not _busy.acquire(blocking=False):
         for batch in chain(first, queue):
             yield from work(batch)
@@ -40,7 +47,7 @@ def map_batches(
 
     pending: deque[Future[Iterable[_Result]]] = deque()
     try:
-        with single_threaded_libraries(), ThreadPoolExecutor(_WORKERS) as pool:
+        with around_workers.get()(), ThreadPoolExecutor(_WORKERS) as pool:
             try:
                 for batch in chain(first, queue):
                     pending.append(pool.submit(work, batch))
@@ -57,22 +64,3 @@ def map_batches(
 def map_each(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
     """Like `map`, in threads."""
     return map_batches(lambda batch: [work(item) for item in batch], items, 2)
-
-
-@contextmanager
-def single_threaded_libraries() -> Iterator[None]:
-    """Stop BLAS and OpenCV from spinning up threads that would fight ours for the cores."""
-    before = cv2.getNumThreads()
-    cv2.setNumThreads(0)
-    try:
-        with _thread_pools().limit(limits=1):
-            yield
-    finally:
-        cv2.setNumThreads(before)
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

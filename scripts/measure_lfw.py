@@ -7,13 +7,14 @@ import argparse
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from eigenfaces.arrays import Flags
 from eigenfaces.evaluation.dataset import Dataset
 from eigenfaces.evaluation.pairs import read_pairs
 from eigenfaces.evaluation.verification import fold_accuracies
-from eigenfaces.parallel import single_threaded_libraries
 from pretraining.corpus import read_corpus, read_things
 from pretraining.unseen import FoldScores, score_unseen
 
@@ -29,7 +30,8 @@ def score_half(half: int) -> list[tuple[FoldScores, Flags]]:
     corpus = read_corpus(options.lfw, Path(__file__).parents[1] / "datasets" / "lfw_landmarks.csv")
     dataset = Dataset("LFW", corpus.files, corpus.names, [])
     folds = read_pairs(options.pairs, dataset)[5 * half : 5 * half + 5]
-    with single_threaded_libraries():
+    cv2.setNumThreads(0)
+    with threadpool_limits(1):
         scores = list(score_unseen(corpus, read_things(options.things), folds, seed=half))
     return [(s, np.equal(*dataset.labels[fold.T])) for s, fold in zip(scores, folds, strict=True)]
 

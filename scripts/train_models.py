@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces.archive import pack_archive
-from eigenfaces.files import replacing
+from eigenfaces.files import MODEL, replacing
 from pretraining.corpus import read_corpus, read_things
 from pretraining.detector import train_detector
 from pretraining.face_space import train_pretrained
@@ -30,6 +30,6 @@ detector = train_detector(corpus.portraits, read_things(options.things), detecto
 print("Training the face space", flush=True)
 model = train_pretrained(corpus, detector, model_rng)
 for name, record in (("detector.npz", detector), ("pretrained.npz", model)):
-    with replacing(options.output / name) as draft:
+    with replacing(options.output / name, MODEL) as draft:
         draft.write_bytes(pack_archive(record))
     print(f"Wrote {options.output / name}")

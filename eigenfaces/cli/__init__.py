@@ -3,9 +3,7 @@
 Commands import the library inside their bodies, so that ``--help`` and ``list`` start at once.
 """
 
-import io
 import sys
-import warnings
 from typing import Any
 
 import click
@@ -13,6 +11,7 @@ import click
 from eigenfaces import __version__
 from eigenfaces.cli import demo, evaluate, explain, identify, people, train, webcam
 from eigenfaces.cli.output import say, showing_progress
+from eigenfaces.cli.process import take_over
 from eigenfaces.errors import EigenfacesError, InvalidValueError, TooFewFacesError
 
 
@@ -62,8 +61,5 @@ for _command in (
 
 def main() -> None:
     """The ``eigenfaces`` program."""
-    warnings.filterwarnings("ignore", module="PIL")  # remarks on odd files that read well
-    sys.stdout = sys.stdout or io.StringIO()  # None if it was closed before we began
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    take_over()
     commands(prog_name="eigenfaces")

@@ -11,7 +11,7 @@ import click
 
 from eigenfaces.cli import options
 from eigenfaces.cli.output import csv_cell, csv_writer, printable, say, write_records, write_table
-from eigenfaces.files import replacing
+from eigenfaces.files import PAGE, SCORES, replacing
 
 if TYPE_CHECKING:
     from eigenfaces.evaluation.result import Evaluation, Result
@@ -80,8 +80,8 @@ def evaluate(
         raise click.UsageError("--report and --scores need different files")
     pairs = (settings["protocol"] or "").removeprefix("pairs:")
     inputs = [data, settings["probes"], settings["non_faces"], model_path, pairs]
-    for output in (report, scores):
-        options.check_output(output, expand([path for path in inputs if path]))
+    for output, kind in ((report, PAGE), (scores, SCORES)):
+        options.check_output(output, kind, expand([path for path in inputs if path]))
     with _score_file(scores) as sink:
         evaluation = ef.evaluate(
             data, n_components=components, model=model_path, scores=sink, **settings
@@ -137,7 +137,7 @@ def _score_file(path: str | None) -> Iterator[Callable[[Iterable["Score"]], obje
     from eigenfaces.evaluation.scores import Score
 
     safe = lru_cache(2**16)(csv_cell)
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path, SCORES) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv_writer(file, Score._fields)
         yield lambda scores: writer.writerows(
             (*score[:2], *map(safe, score[2:5]), *score[5:]) for score in scores

@@ -6,6 +6,7 @@ import click
 
 from eigenfaces.cli import options
 from eigenfaces.cli.output import say
+from eigenfaces.files import FIGURE, PAGE
 from eigenfaces.gallery.gallery import Gallery
 
 
@@ -50,7 +51,7 @@ def explain(
     from eigenfaces.reports.figures import save_figure
     from eigenfaces.reports.study import study_gallery
 
-    options.check_output(output, [image, model_path])
+    options.check_output(output, PAGE, [image, model_path])
     study = study_gallery(
         Gallery(gallery_path, model=model_path),
         image,
@@ -63,6 +64,6 @@ def explain(
     if figures is not None:
         for name, figure in drawn.items():
             path = Path(figures, f"{name}.{figure_format}")
-            options.check_output(path, [image, model_path, output])
+            options.check_output(path, FIGURE, [image, model_path, output])
             save_figure(figure, path, private=True)
         say(f"Wrote {len(drawn)} figures to {figures}.")

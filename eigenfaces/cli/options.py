@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from eigenfaces.errors import OutputError
-from eigenfaces.files import check_replaceable
+from eigenfaces.files import Kind, check_replaceable
 from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -76,11 +76,11 @@ def space_size(command: _Command) -> _Command:
     return count(share(command))
 
 
-def check_output(output: str | Path | None, inputs: Iterable[object]) -> None:
-    """Refuse, before any work, an output that would replace a gallery or one of the inputs."""
+def check_output(output: str | Path | None, kind: Kind, inputs: Iterable[object]) -> None:
+    """Refuse, before any work, an output that would replace another kind of file, or an input."""
     if output is None or not Path(output).exists():
         return
-    check_replaceable(output)
+    check_replaceable(output, kind)
     for source in inputs:
         with suppress(OSError):
             if isinstance(source, str | os.PathLike) and Path(output).samefile(source):

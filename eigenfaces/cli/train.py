@@ -8,6 +8,7 @@ import click
 from eigenfaces.cli import options
 from eigenfaces.cli.output import say
 from eigenfaces.errors import FaceError, ImageError
+from eigenfaces.files import MODEL
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.progress import track
 from eigenfaces.recognition.methods import PRETRAINED, Recipe
@@ -72,7 +73,7 @@ def _train_folder(
     from eigenfaces.recognition.tasks import train_subjects
 
     dataset, normalizer = Dataset.from_folder(folder), Normalizer(cropped, min_face)
-    options.check_output(output, dataset.sources)
+    options.check_output(output, MODEL, dataset.sources)
 
     def find(source: "Source") -> "Subject | Exception":
         try:

@@ -8,6 +8,7 @@ import click
 
 from eigenfaces.cli import options
 from eigenfaces.cli.output import say
+from eigenfaces.files import VIDEO
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.text import clean_name, counted
 
@@ -51,15 +52,14 @@ def webcam(
     # OpenCV and FFmpeg would add their own remarks to the one message that names the cause.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    # One core decodes and one recognizes; the libraries' own threads would only fight them.
+    # One core decodes and one recognizes; BLAS's own threads would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     from eigenfaces.cli.live import Live
     from eigenfaces.video.recorder import Recorder
     from eigenfaces.video.source import open_video
     from eigenfaces.video.window import Window
 
-    options.check_output(output, [source, model_path])
+    options.check_output(output, VIDEO, [source, model_path])
     gallery = Gallery(gallery_path, model=model_path)
     live = Live(
         gallery, newcomer if newcomer is None else clean_name(newcomer), min_face, false_accept_rate

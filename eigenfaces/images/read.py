@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -104,6 +106,17 @@ def open_image(path: PathLike) -> Iterator[Image.Image]:
                 image = decode_deep(file)
                 image.info["exif"] = exif or b""
             yield image
+
+
+@contextmanager
+def out_of_memory(source: Source) -> Iterator[None]:
+    """Blame a lack of memory within on this image, as an `ImageError`, so that a batch goes on."""
+    try:
+        yield
+    except (MemoryError, cv2.error) as error:
+        if isinstance(error, cv2.error) and not re.search("Insufficient mem|bad.alloc", str(error)):
+            raise
+        raise ImageError(f"{label_of(source)}: {_reason(MemoryError())}") from None
 
 
 def _identify(file: IO[bytes]) -> Image.Image:

@@ -11,7 +11,7 @@ import numpy as np
 from eigenfaces.archive import flatten, pack_archive, read_archive, shipped
 from eigenfaces.arrays import Floats, Integers
 from eigenfaces.errors import ModelError
-from eigenfaces.files import PathLike, replacing
+from eigenfaces.files import MODEL, PathLike, replacing
 from eigenfaces.maths.pca import Subspace
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.features import PICTURE, describe, dimensions
@@ -68,7 +68,7 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write a model file, whole or not at all, readable by its owner only."""
-        with replacing(path, private=True) as draft:
+        with replacing(path, MODEL, private=True) as draft:
             draft.write_bytes(pack_archive(self))
 
     @cached_property

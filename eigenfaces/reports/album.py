@@ -7,13 +7,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from eigenfaces.errors import ImageError
-from eigenfaces.files import replacing
-from eigenfaces.images.read import Source, label_of, open_image
+from eigenfaces.files import ANNOTATED, replacing
+from eigenfaces.images.read import Source, label_of, out_of_memory
 from eigenfaces.recognition.match import Match
 from eigenfaces.reports.drawing import annotate
 
 _MARK = b"annotated by eigenfaces"
+_JPEG_SIDE = 65_500
+"""The longest side that a JPEG file can have."""
 
 
 class Album:
@@ -29,14 +30,18 @@ class Album:
         self._numbers: dict[str, count[int]] = {}
 
     def add(self, source: Source, matches: Sequence[Match]) -> None:
-        """Write one image with its matches drawn on it."""
+        """Write one image with its matches drawn on it, shrunk if JPEG needs that."""
         stem = Path(label_of(source)).stem[:60]
         for number in self._numbers.setdefault(stem, count(1)):
             path = self.folder / (f"{stem}.jpg" if number == 1 else f"{stem}-{number}.jpg")
             if self._is_free(path):
                 break
-        with replacing(path) as draft:
-            Image.fromarray(annotate(source, matches)).save(draft, quality=92, comment=_MARK)
+        with out_of_memory(source):
+            picture = Image.fromarray(annotate(source, matches))
+            if max(picture.size) > _JPEG_SIDE:
+                picture.thumbnail((_JPEG_SIDE, _JPEG_SIDE))
+            with replacing(path, ANNOTATED) as draft:
+                picture.save(draft, quality=92, comment=_MARK)
         self.written.add(_folded(path))
 
     def _is_free(self, path: Path) -> bool:
@@ -48,9 +53,8 @@ class Album:
 def is_annotated(source: Source) -> bool:
     """Whether a file is a copy that an album wrote."""
     try:
-        with open_image(label_of(source)) as image:
-            return image.info.get("comment") == _MARK
-    except ImageError:
+        return Path(label_of(source)).is_file() and ANNOTATED.matches(label_of(source))
+    except OSError:
         return False
 
 

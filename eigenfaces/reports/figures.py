@@ -13,10 +13,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eigenfaces.arrays import Floats, Pixels
-from eigenfaces.files import replacing
+from eigenfaces.files import FIGURE, replacing
 from eigenfaces.normalization.features import PICTURE
 
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#a0529c", "#777777"
+
+_MARK = "drawn by eigenfaces"
 
 
 def chart(x_label: str, y_label: str) -> tuple[Figure, Axes]:
@@ -62,7 +64,7 @@ def as_picture(row: Floats) -> Floats:
 
 def render(figure: Figure, kind: str) -> bytes:
     """The bytes of a ``png`` or ``svg`` file, the same on every run."""
-    metadata = {"Date": None} if kind == "svg" else None
+    metadata = {"Creator": _MARK, "Date": None} if kind == "svg" else {"Software": _MARK}
     with matplotlib.rc_context({"svg.hashsalt": "eigenfaces"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # scripts the font lacks
         figure.savefig(file := BytesIO(), format=kind, dpi=150, metadata=metadata)
@@ -71,5 +73,5 @@ def render(figure: Figure, kind: str) -> bytes:
 
 def save_figure(figure: Figure, path: Path, *, private: bool = False) -> None:
     """Write a figure in the format that its file name ends in."""
-    with replacing(path, private=private) as draft:
+    with replacing(path, FIGURE, private=private) as draft:
         draft.write_bytes(render(figure, path.suffix[1:]))

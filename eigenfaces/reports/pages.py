@@ -9,7 +9,7 @@ from PIL import Image
 
 from eigenfaces import __version__
 from eigenfaces.arrays import Pixels
-from eigenfaces.files import PathLike, replacing
+from eigenfaces.files import PAGE, PathLike, replacing
 from eigenfaces.reports.figures import render
 from eigenfaces.text import counted
 
@@ -25,7 +25,7 @@ def write_page(template: str, path: PathLike, **values: object) -> None:
     )
     environment.filters |= {"svg": _figure_address, "jpeg": _picture_address}
     page = environment.get_template(template).render(version=__version__, counted=counted, **values)
-    with replacing(path, private=True) as draft:
+    with replacing(path, PAGE, private=True) as draft:
         draft.write_text(page, "utf-8", "replace")
 
 

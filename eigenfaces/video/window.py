@@ -25,9 +25,10 @@ class Window:
             )
         # With no display, OpenCV aborts the process past any `except`, so another tries first.
         # It stays connected meanwhile, since an X server may reset when its last client leaves.
+        # -P keeps the current folder, where any numpy.py may lie, off its import path.
         script = "import sys, cv2; cv2.namedWindow('trial'); print(flush=True); sys.stdin.read()"
         with Popen(
-            [sys.executable, "-c", script], stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            [sys.executable, "-P", "-c", script], stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         ) as trial:
             if not (trial.stdout and trial.stdout.readline()):
                 raise VideoError(

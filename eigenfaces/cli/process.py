@@ -1,0 +1,56 @@
+"""What only the owner of a process may set: its streams, signals, threads and warnings."""
+
+import io
+import os
+import signal
+import sys
+import warnings
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, NoReturn
+
+from eigenfaces import parallel
+
+
+def take_over() -> None:
+    """Set the process up for the command line. Call it once, before any library is loaded."""
+    _open_streams()
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)  # Windows has no SIGHUP
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
+            signal.signal(number, _unwind)
+    # Images are shared out among the cores already. BLAS keeps its threads for training.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    parallel.around_workers.set(_one_blas_thread)
+    warnings.filterwarnings("ignore", module="PIL")  # remarks on odd files that read well
+    warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # scripts the font lacks
+
+
+def _open_streams() -> None:
+    """Put the null device in place of a closed stream, and write UTF-8 to files and pipes.
+
+    They are opened in order, so each gets its own descriptor, which a gallery could otherwise take.
+    """
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
+
+
+def _unwind(number: int, _: object) -> NoReturn:
+    """End by an exception, as Ctrl-C does, so that drafts and temporary files are removed."""
+    sys.exit(128 + number)
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
+    return limit
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
