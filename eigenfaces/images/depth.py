@@ -56,6 +56,11 @@ def tiff_size(file: IO[bytes]) -> tuple[int, int] | None:
         return None
     file.seek(0)
     (tags := Image.Exif()).load_from_fp(file)
+    return stored_size(tags)
+
+
+def stored_size(tags: Image.Exif) -> tuple[int, int]:
+    """The width and height in a TIFF file's tags, before any orientation is applied."""
     return tags[_TIFF_WIDTH], tags[_TIFF_HEIGHT]
 
 

@@ -11,22 +11,28 @@ from typing import IO, Any, NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from eigenfaces.arrays import Pixels
 from eigenfaces.errors import ImageError, UnfitError
 from eigenfaces.files import PathLike
-from eigenfaces.images.depth import decode_deep, loses_depth, tiff_size, to_eight_bits
+from eigenfaces.images.depth import decode_deep, loses_depth, stored_size, tiff_size, to_eight_bits
+from eigenfaces.images.formats import read_header
 
 MAX_PIXELS = 260_000_000
 NOTE_KEY = "eigenfaces"
 
-# Pillow's own guard would turn away a 200-megapixel phone photo.
-Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
-
 _NEVER_SHRUNK = 384
-_COMMON_FORMATS = ("JPEG", "PNG", "PPM", "GIF", "BMP")
-_OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
+_TO_UPRIGHT: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+"""What undoes each EXIF orientation."""
 
 
 class DeadEnd(NamedTuple):
@@ -120,16 +126,10 @@ def out_of_memory(source: Source) -> Iterator[None]:
 
 
 def _identify(file: IO[bytes]) -> Image.Image:
-    with suppress(UnidentifiedImageError):
-        return Image.open(file, formats=_COMMON_FORMATS)
-    from pillow_heif import register_heif_opener
-
-    register_heif_opener()
-    try:
-        return Image.open(file, formats=_OTHER_FORMATS)
-    except UnidentifiedImageError:
-        if (size := tiff_size(file)) is None:
-            raise
+    if (image := read_header(file)) is not None:
+        return image
+    if (size := tiff_size(file)) is None:
+        raise UnidentifiedImageError
     _check_size(*size)
     return decode_deep(file)
 
@@ -151,7 +151,7 @@ def _checked_array(array: Pixels) -> Pixels:
 
 def _check_size(one: int, other: int) -> None:
     if one * other > MAX_PIXELS:
-        raise Image.DecompressionBombError
+        raise Image.DecompressionBombError(f"over the limit of {MAX_PIXELS // 10**6} megapixels")
     if one * other == 0:
         raise UnfitError("it has no pixels")
 
@@ -161,10 +161,13 @@ def _decode(image: Image.Image, zoom_for: Callable[[int, int], int], color: bool
     short, long = sorted(image.size)
     zoom = zoom_for(short, long)
     mode = "RGB" if color else "L"
-    image.draft(mode, (max(image.width // zoom, 1), max(image.height // zoom, 1)))
-    ImageOps.exif_transpose(image, in_place=True)
+    if image.format == "JPEG":  # HEIC would answer with a thumbnail, of any size
+        image.draft(mode, (max(image.width // zoom, 1), max(image.height // zoom, 1)))
+    elif image.format == "TIFF":  # it applies Pillow's own pixel limit unless it is given memory
+        image.im = Image.new(image.mode, stored_size(image.getexif()), None).im
+    image.load()
+    turn = _turn_to_upright(image)
     note: Any = image.info.get(NOTE_KEY)
-    shape = (long, short) if image.height > image.width else (short, long)
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(to_eight_bits(np.asarray(image)))
     elif image.mode == "LAB":
@@ -175,8 +178,18 @@ def _decode(image: Image.Image, zoom_for: Callable[[int, int], int], color: bool
         image.paste(layer.convert(mode), mask=layer.getchannel("A"))
     if image.mode != mode:
         image = image.convert(mode)
+    if turn is not None:
+        image = image.transpose(turn)
+    shape = (long, short) if image.height > image.width else (short, long)
     left = zoom // round(long / max(image.size))
     return Photo(np.asarray(image.reduce(left) if left > 1 else image), shape, zoom, note)
+
+
+def _turn_to_upright(image: Image.Image) -> Image.Transpose | None:
+    """Faulty metadata costs no picture. `exif_transpose` would rewrite, and fail on, any tag."""
+    with suppress(Exception):
+        return _TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation))
+    return None
 
 
 @contextmanager
@@ -189,7 +202,7 @@ def _explained(source: Source) -> Iterator[None]:
 
 def _reason(error: Exception) -> str:
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
-        return f"over the limit of {MAX_PIXELS // 10**6} megapixels: shrink it first"
+        return f"{str(error).partition(',')[0]}: shrink it first"
     if isinstance(error, MemoryError):
         return "too large for the memory that is free: shrink it first"
     if isinstance(error, UnidentifiedImageError):

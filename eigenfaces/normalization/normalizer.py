@@ -22,6 +22,7 @@ from eigenfaces.images.read import (
     Source,
     digest_of,
     label_of,
+    out_of_memory,
     read_photo,
 )
 from eigenfaces.normalization.face import Face
@@ -90,7 +91,8 @@ class Normalizer:
 
     def faces(self, source: Source) -> list[Face]:
         """Every face in an image, largest first."""
-        return self.faces_in(self.read(source))
+        with out_of_memory(source):
+            return self.faces_in(self.read(source))
 
     def faces_in(self, photo: Photo) -> list[Face]:
         """Every face in an image that `read` gave, largest first."""
@@ -114,7 +116,8 @@ class Normalizer:
         usual = photo if photo.zoom == usual_zoom else _USUAL.read(source)
         if restored := _restore(usual):
             return restored
-        faces = self.faces_in(photo)
+        with out_of_memory(source):
+            faces = self.faces_in(photo)
         if not faces:
             raise FaceError(f"{label_of(source)}: no face found", faces=0)
         rivals = [face for face in faces if _size(face) >= _RIVAL * _size(faces[0])]

@@ -2,6 +2,7 @@ import io
 import os
 import struct
 import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import cv2
 import numpy as np
 import pillow_heif
 import pytest
-from conftest import PROGRAM, records, run, save
+from conftest import PROGRAM, limited, posix, records, run, save
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -29,7 +30,6 @@ STORED_AS = {
     7: Turn.TRANSVERSE,
     8: Turn.ROTATE_270,
 }
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links and limits")
 
 
 @pytest.fixture
@@ -61,8 +61,10 @@ def test_every_orientation(photo, orientation, ending):
 )
 @pytest.mark.parametrize("name", ["wrong.png", "subject01.sad", "bare", "Zoë, Дмитрий 李.JPG"])
 def test_any_format_under_any_name(photo, mode, kind, name):
-    pillow_heif.register_heif_opener()
-    photo.convert(mode, palette=Image.Palette.ADAPTIVE).save(name, kind)
+    if kind == "HEIF":
+        pillow_heif.from_pillow(photo).save(name)
+    else:
+        photo.convert(mode, palette=Image.Palette.ADAPTIVE).save(name, kind)
     assert error_of(name, photo) < 5
     assert [Path(file).name for file in expand(".")] == [name]
 
@@ -175,12 +177,8 @@ def test_a_damaged_file_is_read_or_refused(tmp_path_factory, orl, kind, seed):
 
 
 def capped(gigabytes):
-    import resource
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (int(gigabytes * 2**30),) * 2)
-
-    return {"preexec_fn": cap, "timeout": 60, "env": os.environ | {"OPENBLAS_NUM_THREADS": "1"}}
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return limited(DATA=int(gigabytes * 2**30)) | {"timeout": 120, "env": environment}
 
 
 @posix
@@ -203,9 +201,54 @@ def test_a_200_megapixel_photo_is_recognized_in_little_memory(gallery, orl):
     assert 6000 < record["box"][0] + record["box"][2] / 2 < 9680
 
 
+@pytest.mark.parametrize("ending", ["jpg", "png", "tif", "bmp", "gif", "pgm", "jp2"])
+def test_pillows_own_pixel_limit_does_not_apply(photo, ending, monkeypatch):
+    photo.convert("L").save(f"a.{ending}")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert error_of(f"a.{ending}", photo) < 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+def test_an_image_that_exhausts_the_memory_ends_no_batch(gallery, orl):
+    good, crowd = save(orl[1, 5], "good.png"), save(np.tile(orl[1, 5], (42, 51)), "crowd.png")
+    options = {"status": 1, **capped(0.4)}
+    found = records("identify", good, crowd, good, "--min-face", 24, **options)
+    assert [record["name"] for record in found] == ["s2", None, "s2"]
+    assert "crowd.png: too large for the memory" in found[1]["error"]
+    found = records("enroll", "s2", crowd, good, "--min-face", 24, **options)
+    assert [record["status"] for record in found] == ["error", "added"]
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png", "webp"])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        struct.pack("<HHI4s", 282, 2, 3, b"72"),
+        struct.pack("<HHI4s", 282, 2, 2, b"7"),
+        struct.pack("<HHI4s", 282, 7, 1, b"7"),
+        struct.pack("<HHI4s", 305, 11, 1, b"\0\0\x80?"),
+        struct.pack("<HHI4s", 0x8769, 2, 3, b"no"),
+        struct.pack("<HHII", 0x8769, 4, 1, 2**31),
+    ],
+    ids=bytes.hex,
+)
+def test_a_mistyped_exif_tag_costs_neither_the_photo_nor_its_orientation(photo, ending, entry):
+    turned, unit = struct.pack("<HHII", 274, 3, 1, 6), struct.pack("<HHII", 296, 3, 1, 2)
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 3) + turned + entry + unit + bytes(4)
+    photo.transpose(STORED_AS[6]).save(f"a.{ending}", exif=exif)
+    assert error_of(f"a.{ending}", photo) < 4
+
+
+@pytest.mark.parametrize("zoom", [2, 4])
+def test_a_heic_thumbnail_does_not_stand_in_for_the_photo(photo, zoom):
+    pillow_heif.from_pillow(photo).save("a.heic", thumbnails=[176])
+    assert read_photo("a.heic", lambda *_: zoom).pixels.shape == (256 // zoom, 240 // zoom)
+
+
 def test_a_missing_libgl_says_how_to_get_it():
     Path("cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object file')")
-    done = run("verify", "a.jpg", "b.jpg", status=1, env=os.environ | {"PYTHONPATH": "."})
+    path = os.pathsep.join([".", os.environ.get("PYTHONPATH", "")])
+    done = run("verify", "a.jpg", "b.jpg", status=1, env=os.environ | {"PYTHONPATH": path})
     assert "apt install libgl1" in done.stderr
 
 
