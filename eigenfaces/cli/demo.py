@@ -8,10 +8,18 @@ import click
 from eigenfaces.cli import options
 from eigenfaces.cli.output import printable, say, write_table
 from eigenfaces.cli.records import as_row
+from eigenfaces.files import DEMO, check_replaceable, replacing
 from eigenfaces.gallery.gallery import Gallery
 
 _PEOPLE = 10
 _PHOTOS = 5
+_MARK = "written by eigenfaces demo"
+_FILES = {
+    "demo.png": "the mean face, the eigenfaces and these matches",
+    "explain.html": "every step, with sliders",
+    "textbook.html": "the same for the textbook method",
+    "report.html": "the four methods compared",
+}
 _NEXT_STEPS = """
 Now with your own photos:
 
@@ -39,6 +47,20 @@ def demo(output: str) -> None:
     Example:
       eigenfaces demo --output tour/
     """
+    folder = Path(output)
+    for name in _FILES:
+        check_replaceable(folder / name, DEMO)
+    with TemporaryDirectory() as scratch:
+        credit = _tour(Path(scratch))
+        print()
+        for name, what in _FILES.items():
+            _publish(Path(scratch, name), folder / name)
+            print(printable(f"Wrote {folder / name}: {what}"))
+    print(f"{_NEXT_STEPS}\n{credit}")
+
+
+def _tour(folder: Path) -> str:
+    """Print the results, write the files to a scratch folder, and return the data's credit."""
     from skimage.data import coffee
 
     import eigenfaces as ef
@@ -49,12 +71,12 @@ def demo(output: str) -> None:
     from eigenfaces.reports.report import write_report
     from eigenfaces.reports.study import study_gallery
 
-    orl, folder = load_orl(), Path(output)
+    orl = load_orl()
     photos = {f"s{n + 1}": orl.sources[10 * n : 10 * n + 10] for n in range(_PEOPLE + 1)}
     stranger = photos.popitem()
     probes = {f"new photo of {name}": photos[name][_PHOTOS] for name in list(photos)[:4]}
     probes |= {"a stranger": stranger[1][0], "a cup of coffee": coffee()}
-    with TemporaryDirectory() as scratch, Gallery(Path(scratch, "gallery.db")) as gallery:
+    with Gallery(folder / "gallery.db") as gallery:
         gallery.enroll_people({name: images[:_PHOTOS] for name, images in photos.items()})
         print(f"Enrolled {_PEOPLE} people, {_PHOTOS} photos each, from {orl.title}.\n")
         matches = {title: gallery.identify(image)[0] for title, image in probes.items()}
@@ -70,15 +92,20 @@ def demo(output: str) -> None:
     portraits = {name: images[0] for name, images in photos.items()}
     save_figure(poster(textbook, shown, portraits, orl.credit), folder / "demo.png")
     write_report(ef.evaluate(orl, protocol="first:5"), folder / "report.html")
-    print()
-    for file, what in (
-        ("demo.png", "the mean face, the eigenfaces and these matches"),
-        ("explain.html", "every step, with sliders"),
-        ("textbook.html", "the same for the textbook method"),
-        ("report.html", "the four methods compared"),
-    ):
-        print(printable(f"Wrote {folder / file}: {what}"))
-    print(f"{_NEXT_STEPS}\n{orl.credit}")
+    return orl.credit
+
+
+def _publish(file: Path, target: Path) -> None:
+    """Copy a file with the demo's mark, which the pages that a user writes do not have."""
+    from PIL import Image, PngImagePlugin
+
+    with replacing(target, DEMO, private=file.suffix == ".html") as draft:
+        if file.suffix == ".html":
+            draft.write_bytes(file.read_bytes() + f"\n<!-- {_MARK} -->\n".encode())
+        else:
+            (text := PngImagePlugin.PngInfo()).add_text("Comment", _MARK)
+            with Image.open(file) as picture:
+                picture.save(draft, pnginfo=text)
 
 
 def _tally(truths: list[str], answers: list[str | None], enrolled: set[str]) -> str:

@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -16,9 +15,6 @@ from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.progress import track
 from eigenfaces.recognition.methods import DEFAULT_TOP
 from eigenfaces.text import counted
-
-if TYPE_CHECKING:
-    from eigenfaces.recognition.match import Match
 
 
 @click.command(short_help="Name the faces in photos.")
@@ -60,6 +56,7 @@ def identify(
     """
     from eigenfaces.images.folders import expand
     from eigenfaces.images.read import label_of
+    from eigenfaces.recognition.match import Match
 
     recognizer = Gallery(gallery_path, model=model_path).recognizer(
         cropped=cropped, min_face=min_face, false_accept_rate=false_accept_rate
@@ -73,14 +70,18 @@ def identify(
         album = Album(Path(annotate), sources)
     tally: Counter[str] = Counter()
 
-    def results() -> Iterator[tuple[str, "Match"]]:
+    def results() -> Iterator[tuple[str, Match]]:
         answers = track(recognizer.identify_many(sources, top=top), "Identifying", len(sources))
         for matches, source in zip(answers, sources, strict=True):
-            tally.update(match.status for match in matches)
             if matches[0].error:
                 say(f"Not read: {matches[0].error}")
             elif album:
-                album.add(source, matches)
+                try:
+                    album.add(source, matches)
+                except ImageError as error:
+                    say(f"Not annotated: {error}")
+                    matches = [Match("error", error=str(error))]
+            tally.update(match.status for match in matches)
             yield from ((label_of(source), match) for match in matches)
 
     if output_format == "table":

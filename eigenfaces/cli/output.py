@@ -85,7 +85,10 @@ def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
             )
         )
     _stop_progress()
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    if sys.stdout.isatty():  # a classic Windows console is colored by calls, not by escape codes
+        Console().print(table)
+        return
+    console = Console(width=10_000, legacy_windows=False)
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))

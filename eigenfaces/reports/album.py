@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from eigenfaces.errors import ImageError
 from eigenfaces.files import ANNOTATED, replacing
 from eigenfaces.images.read import Source, label_of, out_of_memory
 from eigenfaces.recognition.match import Match
@@ -14,7 +15,6 @@ from eigenfaces.reports.drawing import annotate
 
 _MARK = b"annotated by eigenfaces"
 _JPEG_SIDE = 65_500
-"""The longest side that a JPEG file can have."""
 
 
 class Album:
@@ -30,7 +30,7 @@ class Album:
         self._numbers: dict[str, count[int]] = {}
 
     def add(self, source: Source, matches: Sequence[Match]) -> None:
-        """Write one image with its matches drawn on it, shrunk if JPEG needs that."""
+        """Write one image with its matches drawn on it. Raises `ImageError` if it is too large."""
         stem = Path(label_of(source)).stem[:60]
         for number in self._numbers.setdefault(stem, count(1)):
             path = self.folder / (f"{stem}.jpg" if number == 1 else f"{stem}-{number}.jpg")
@@ -39,7 +39,10 @@ class Album:
         with out_of_memory(source):
             picture = Image.fromarray(annotate(source, matches))
             if max(picture.size) > _JPEG_SIDE:
-                picture.thumbnail((_JPEG_SIDE, _JPEG_SIDE))
+                raise ImageError(
+                    f"{label_of(source)}: too long to annotate, since a JPEG file ends at "
+                    f"{_JPEG_SIDE:,} px: shrink it, or leave out --annotate"
+                )
             with replacing(path, ANNOTATED) as draft:
                 picture.save(draft, quality=92, comment=_MARK)
         self.written.add(_folded(path))

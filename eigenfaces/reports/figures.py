@@ -1,12 +1,11 @@
 """What every figure shares: size, style, and saving."""
 
-import warnings
+import re
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -19,6 +18,7 @@ from eigenfaces.normalization.features import PICTURE
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#a0529c", "#777777"
 
 _MARK = "drawn by eigenfaces"
+_RANDOM_ID = re.compile(rb'( id="|href="#|url\(#)(\w*[0-9a-f]{10})\b')
 
 
 def chart(x_label: str, y_label: str) -> tuple[Figure, Axes]:
@@ -65,10 +65,16 @@ def as_picture(row: Floats) -> Floats:
 def render(figure: Figure, kind: str) -> bytes:
     """The bytes of a ``png`` or ``svg`` file, the same on every run."""
     metadata = {"Creator": _MARK, "Date": None} if kind == "svg" else {"Software": _MARK}
-    with matplotlib.rc_context({"svg.hashsalt": "eigenfaces"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # scripts the font lacks
-        figure.savefig(file := BytesIO(), format=kind, dpi=150, metadata=metadata)
-    return file.getvalue()
+    figure.savefig(file := BytesIO(), format=kind, dpi=150, metadata=metadata)
+    return _number_ids(file.getvalue()) if kind == "svg" else file.getvalue()
+
+
+def _number_ids(svg: bytes) -> bytes:
+    """Replace Matplotlib's random ids, which only a setting of the whole process would fix."""
+    numbers: dict[bytes, int] = {}
+    return _RANDOM_ID.sub(
+        lambda found: b"%sid%d" % (found[1], numbers.setdefault(found[2], len(numbers))), svg
+    )
 
 
 def save_figure(figure: Figure, path: Path, *, private: bool = False) -> None:

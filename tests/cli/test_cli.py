@@ -170,6 +170,14 @@ def test_annotated_copies_replace_no_input_and_not_each_other(gallery, orl):
         assert np.sum(np.abs(pixels - color).max(axis=2) < 25) > 200
 
 
+def test_a_picture_too_long_to_annotate_ends_no_batch(gallery, orl):
+    long, good = save(scene(size=(60, 70_000)), "long.png"), save(orl[1, 5], "good.png")
+    first, second = records("identify", long, good, "--annotate", "out", status=1)
+    assert (first["status"], second["name"]) == ("error", "s2")
+    assert "too long to annotate" in first["error"]
+    assert [path.name for path in Path("out").iterdir()] == ["good.jpg"]
+
+
 def test_no_output_replaces_an_input_or_a_gallery(gallery, orl):
     photo = Path(save(orl[0, 0], "set/s1/a.png"))
     before = photo.read_bytes(), gallery.path.read_bytes()

@@ -52,7 +52,9 @@ def test_with_no_other_copy_it_is_downloaded_once(mirror, orl_set, monkeypatch):
     monkeypatch.setattr(module, "find_spec", lambda _: None)
     np.testing.assert_array_equal(module.load_orl().sources, orl_set.sources)
     mirror.unlink()
+    (cut := Path("cache/orl/s1/1.pgm")).write_bytes(b"P5")
     assert "original" in module.load_orl().title
+    assert cut.stat().st_size == 10_318
 
 
 def test_a_wrong_or_missing_download_is_refused(mirror):
@@ -60,4 +62,4 @@ def test_a_wrong_or_missing_download_is_refused(mirror):
         module.fetch_orl()
     mirror.write_bytes(b"something else")
     assert "checksum" in run("fetch", "orl", status=1).stderr
-    assert not list(Path("cache").iterdir())
+    assert not Path("cache").exists()

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from conftest import PROGRAM, ROOT, need_program, records, run
+from conftest import PROGRAM, ROOT, limited, need_program, posix, records, run
 from PIL import ImageGrab
 
 import eigenfaces as ef
@@ -203,6 +203,41 @@ def test_a_run_follows_the_gallery_and_ctrl_c_leaves_a_playable_file(gallery, or
         process.communicate()
     assert process.returncode == 0
     assert 10 < len(frames_of("o.mp4")) < 3000
+
+
+@posix
+@pytest.mark.parametrize("output", ["o.avi", "o.mkv", "o.mp4", "o.mov"])
+def test_a_full_disk_keeps_the_old_video(gallery, orl, output):
+    clip = film(stage((orl[1, n % 10], 4 * n)) for n in range(60))
+    command = "webcam", "--source", clip, "--no-window", "--output", output
+    film([stage()], output)
+    run(*command)
+    assert len(frames_of(output)) == 60
+    before = Path(output).read_bytes()
+    for room in (len(before) // 2, len(before) - 40):
+        assert "cannot write" in run(*command, status=1, **limited(FSIZE=room)).stderr
+        assert Path(output).read_bytes() == before
+    assert {path.name for path in Path().iterdir()} == {"gallery.db", clip, output}
+
+
+def test_a_video_from_elsewhere_is_not_replaced():
+    writer = cv2.VideoWriter("mine.avi", cv2.VideoWriter.fourcc(*"MJPG"), 30, (480, 240))
+    writer.write(stage())
+    writer.release()
+    with pytest.raises(ef.OutputError, match="not a video that eigenfaces wrote"):
+        film([stage()] * 2, "mine.avi")
+    assert len(frames_of("mine.avi")) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a window would open")
+def test_the_trial_window_runs_nothing_from_the_current_folder(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("numpy", "cv2"):
+        Path(f"{name}.py").write_text("open('ran', 'w')")
+    with pytest.raises(ef.VideoError):
+        ef.Window()
+    assert not Path("ran").exists()
 
 
 def test_names_in_other_alphabets_have_their_own_letters():
