@@ -32,6 +32,13 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """A few workers, each with one BLAS thread: more would only compete for cores and memory."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return min(os.cpu_count() or 1, 4)
+
+
 def need(found, what):
     if not found:
         (pytest.fail if os.environ.get("EIGENFACES_DATA") else pytest.skip)(f"needs {what}")

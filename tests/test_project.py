@@ -52,25 +52,46 @@ def test_the_readmes_commands():
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
 def test_the_python_examples(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
-    assert "known Ada" in capsys.readouterr().out
+    assert re.search(r"^known Ada\b", capsys.readouterr().out, re.MULTILINE)
 
 
 def test_ci_runs_the_readmes_test_command():
-    (command,) = [line for line in text("README.md").splitlines() if line.endswith("/pytest")]
+    (command,) = [line for line in text("README.md").splitlines() if ".venv/bin/pytest" in line]
     assert command in text(".ci/run").splitlines()
 
 
-def test_the_manual_covers_every_command_option_and_name():
-    for name, command in commands.commands.items():
-        options = [p.opts[0] for p in command.params if p.opts[0].startswith("--")]
-        assert [
-            word for word in (f"## {name}", *options) if word not in text("docs/commands.md")
-        ] == []
-    assert [
-        name for name in ef.__all__ if name not in text("docs/api.md") or not getattr(ef, name)
-    ] == []
-    fields = [field.name for field in dataclasses.fields(Result)]
-    assert [name for name in fields if f"`{name}`" not in text("docs/api.md")] == []
+def section(page, heading):
+    (body,) = re.findall(rf"^#+ {heading}\n(.*?)(?=^#+ |\Z)", text(page), re.DOTALL | re.MULTILINE)
+    return body
+
+
+def code_words(markdown):
+    """The whole words that are set as inline code."""
+    prose = re.sub(r"```.*?```", "", markdown, flags=re.DOTALL)
+    return set(re.findall(r"[-\w]+", " ".join(re.findall(r"`([^`]+)`", prose))))
+
+
+@pytest.mark.parametrize("name", commands.commands)
+def test_the_manual_has_each_option_under_its_command_or_among_the_shared(name):
+    own = code_words(section("docs/commands.md", name))
+    rows = re.findall(r"^\| (`--.*?) \| ", section("docs/commands.md", "Commands"), re.MULTILINE)
+    options = {p.opts[0] for p in commands.commands[name].params if p.opts[0].startswith("--")}
+    assert name in own
+    assert options - own - code_words(" ".join(rows)) == set()
+
+
+def test_the_manual_names_no_option_that_does_not_exist():
+    real = {opt for each in commands.commands.values() for p in each.params for opt in p.opts}
+    named = {word for word in code_words(text("docs/commands.md")) if re.match(r"--\w", word)}
+    assert named - real == set()
+
+
+def test_the_manual_has_every_public_name_and_every_field_of_a_result():
+    assert all(hasattr(ef, name) for name in ef.__all__)
+    called = re.findall(r"\bef\.(\w+)\(", "".join(blocks("docs/api.md", "python")))
+    assert set(ef.__all__) - code_words(text("docs/api.md")) - set(called) == set()
+    fields = {field.name for field in dataclasses.fields(Result)}
+    assert fields - code_words(section("docs/api.md", "Evaluating")) == set()
 
 
 def test_no_link_is_broken():
@@ -95,4 +116,6 @@ def test_the_lesson():
 
 
 def test_the_evaluation_script():
-    assert script("evaluate_orl.py").count("rank-1") == 4
+    rates = re.findall(r"^(\w+) .*rank-1 +([\d.]+)%", script("evaluate_orl.py"), re.MULTILINE)
+    assert [method for method, _ in rates] == ["eigen", "fisher", "robust", "pretrained"]
+    assert all(85 < float(rate) <= 100 for _, rate in rates)
