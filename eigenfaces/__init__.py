@@ -18,6 +18,7 @@ from eigenfaces.errors import (
     GalleryError,
     ImageError,
     InvalidValueError,
+    MissingLibraryError,
     ModelError,
     OutputError,
     TooFewFacesError,
@@ -25,59 +26,108 @@ from eigenfaces.errors import (
 )
 
 if TYPE_CHECKING:
+    from eigenfaces.detection.geometry import Box
+    from eigenfaces.evaluation.dataset import Dataset
     from eigenfaces.evaluation.evaluate import evaluate
+    from eigenfaces.evaluation.metrics import RocCurve
+    from eigenfaces.evaluation.orl import load_orl
+    from eigenfaces.evaluation.result import Evaluation, Mistake, Result
+    from eigenfaces.evaluation.scores import Score
+    from eigenfaces.gallery.enrollment import Enrolled
     from eigenfaces.gallery.gallery import Gallery
+    from eigenfaces.gallery.people import Person, StoredFace
     from eigenfaces.maths.pca import Subspace, fit_pca
-    from eigenfaces.recognition.match import Match, Verification
+    from eigenfaces.normalization.face import Face
+    from eigenfaces.recognition.match import Candidate, Match, Verification
+    from eigenfaces.recognition.method import FaceSpace
     from eigenfaces.recognition.model import Model
     from eigenfaces.recognition.recognizer import Recognizer
-    from eigenfaces.recognition.tasks import train, verify
+    from eigenfaces.recognition.settings import Options, TrainingSettings
+    from eigenfaces.recognition.training import train
+    from eigenfaces.recognition.verification import verify
     from eigenfaces.reports.drawing import annotate
-    from eigenfaces.video.source import open_video
-    from eigenfaces.video.tracker import Tracker
+    from eigenfaces.video.source import Video, open_video
+    from eigenfaces.video.tracker import Sighting, Tracker
     from eigenfaces.video.window import Window
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 _HOMES = {
+    "Box": "detection.geometry",
+    "Candidate": "recognition.match",
+    "Dataset": "evaluation.dataset",
+    "Enrolled": "gallery.enrollment",
+    "Evaluation": "evaluation.result",
+    "Face": "normalization.face",
+    "FaceSpace": "recognition.method",
     "Gallery": "gallery.gallery",
     "Match": "recognition.match",
+    "Mistake": "evaluation.result",
     "Model": "recognition.model",
+    "Options": "recognition.settings",
+    "Person": "gallery.people",
     "Recognizer": "recognition.recognizer",
+    "Result": "evaluation.result",
+    "RocCurve": "evaluation.metrics",
+    "Score": "evaluation.scores",
+    "Sighting": "video.tracker",
+    "StoredFace": "gallery.people",
     "Subspace": "maths.pca",
     "Tracker": "video.tracker",
+    "TrainingSettings": "recognition.settings",
     "Verification": "recognition.match",
+    "Video": "video.source",
     "Window": "video.window",
     "annotate": "reports.drawing",
     "evaluate": "evaluation.evaluate",
     "fit_pca": "maths.pca",
+    "load_orl": "evaluation.orl",
     "open_video": "video.source",
-    "train": "recognition.tasks",
-    "verify": "recognition.tasks",
+    "train": "recognition.training",
+    "verify": "recognition.verification",
 }
 
 __all__ = [
+    "Box",
+    "Candidate",
+    "Dataset",
     "DatasetError",
     "EigenfacesError",
+    "Enrolled",
+    "Evaluation",
+    "Face",
     "FaceError",
+    "FaceSpace",
     "Gallery",
     "GalleryError",
     "ImageError",
     "InvalidValueError",
     "Match",
+    "MissingLibraryError",
+    "Mistake",
     "Model",
     "ModelError",
+    "Options",
     "OutputError",
+    "Person",
     "Recognizer",
+    "Result",
+    "RocCurve",
+    "Score",
+    "Sighting",
+    "StoredFace",
     "Subspace",
     "TooFewFacesError",
     "Tracker",
+    "TrainingSettings",
     "Verification",
+    "Video",
     "VideoError",
     "Window",
     "annotate",
     "evaluate",
     "fit_pca",
+    "load_orl",
     "open_video",
     "train",
     "verify",

@@ -1,10 +1,13 @@
-"""Nested dataclasses of arrays as NumPy ``.npz`` archives, with no pickle."""
+"""Nested dataclasses of arrays as NumPy ``.npz`` archives, with no pickle.
+
+A field's dotted name is its key, so renaming a field changes the file format.
+"""
 
 import dataclasses
 import typing
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
@@ -14,7 +17,8 @@ import numpy as np
 
 from eigenfaces.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+VERSION_KEY = "eigenfaces_format"
 MAX_BYTES = 2**30
 
 _Record = TypeVar("_Record")
@@ -28,7 +32,8 @@ def shipped(name: str) -> Path:
 
 def pack_archive(record: Any) -> bytes:
     """An archive of every field that is not None, under its dotted name."""
-    np.savez(file := BytesIO(), eigenfaces_format=FORMAT_VERSION, **dict(flatten(record)))
+    entries: dict[str, Any] = {VERSION_KEY: FORMAT_VERSION, **dict(flatten(record))}
+    np.savez(file := BytesIO(), **entries)
     return file.getvalue()
 
 
@@ -42,20 +47,28 @@ def flatten(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + field.name, value
 
 
-def read_archive(kind: type[_Record], file: Path | IO[bytes], label: str) -> _Record:
-    """Rebuild a record of this kind; `label` names the file in errors."""
+def read_archive(
+    kind: type[_Record],
+    file: Path | IO[bytes],
+    label: str,
+    migrate: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> _Record:
+    """Read a record of this kind.
+
+    `label` names the file in errors, and `migrate` brings its entries to the current format.
+    """
     try:
         with zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise ModelError(f"{label} is over the limit of {MAX_BYTES >> 20} MiB for a model")
-            version = int(_read_array(archive, "eigenfaces_format.npy"))
+            version = int(_read_array(archive, f"{VERSION_KEY}.npy"))
             if version > FORMAT_VERSION:
                 raise ModelError(
                     f"{label} has format {version}, but this release reads up to "
                     f"{FORMAT_VERSION}: upgrade eigenfaces"
                 )
-            arrays = {name[:-4]: _read_array(archive, name) for name in archive.namelist()}
-        return _rebuild(kind, arrays, "")
+            entries = {name[:-4]: _read_array(archive, name) for name in archive.namelist()}
+        return _unflatten(kind, migrate(entries), "")
     except OSError as error:
         raise ModelError(f"cannot read {label}: {error.strerror or error}") from error
     except (
@@ -74,12 +87,23 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
     return array if array.ndim else array.item()
 
 
-def _rebuild(kind: type[_Record], arrays: Mapping[str, Any], prefix: str) -> _Record:
+def _unflatten(kind: type[_Record], entries: Mapping[str, Any], prefix: str) -> _Record:
     values: dict[str, Any] = {}
     for field in dataclasses.fields(typing.cast(Any, kind)):
         name = prefix + field.name
-        if isinstance(field.type, type) and dataclasses.is_dataclass(field.type):
-            values[field.name] = _rebuild(field.type, arrays, f"{name}.")
-        elif name in arrays:
-            values[field.name] = arrays[name]
+        parts = {
+            key.removeprefix(f"{name}.").partition(".")[0]
+            for key in entries
+            if key.startswith(f"{name}.")
+        }
+        choices = typing.get_args(field.type) or (field.type,)
+        if parts:  # a nested record; of a union, the kind that has these fields
+            (nested,) = (each for each in choices if parts <= _field_names(each))
+            values[field.name] = _unflatten(nested, entries, f"{name}.")
+        elif name in entries or type(None) in choices:
+            values[field.name] = entries.get(name)
     return kind(**values)
+
+
+def _field_names(kind: Any) -> set[str]:
+    return set(getattr(kind, "__dataclass_fields__", ()))

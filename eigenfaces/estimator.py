@@ -9,11 +9,13 @@ from eigenfaces.arrays import Floats
 from eigenfaces.errors import InvalidValueError, MissingLibraryError
 from eigenfaces.maths.pca import check_size_request, fit_pca
 from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.features import PIXELS, Features
 from eigenfaces.normalization.normalizer import Normalizer
-from eigenfaces.recognition.methods import METHODS, Recipe
-from eigenfaces.recognition.roster import Roster
-from eigenfaces.recognition.space import Samples, fit_space
-from eigenfaces.recognition.training import train_model
+from eigenfaces.recognition.method import find_nearest, fit_face_space, make_templates, project
+from eigenfaces.recognition.samples import Samples
+from eigenfaces.recognition.settings import METHODS, TrainingSettings
+from eigenfaces.recognition.templates import Projection, TemplateIndex
+from eigenfaces.recognition.trainer import train_faces
 
 try:
     from sklearn import base
@@ -30,11 +32,27 @@ _TYPES = [np.float64, np.float32]
 class EigenfacesPCA(
     base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, base.BaseEstimator
 ):
-    """`fit_pca` as a transformer, with `subspace_` and the attributes of scikit-learn's PCA."""
+    """`fit_pca` as a transformer, with `subspace_` and the attributes of scikit-learn's PCA.
 
-    def __init__(self, n_components: int | None = None, *, variance: float | None = None) -> None:
+    Parameters
+    ----------
+    n_components, variance : optional
+        How many components to keep: a count, or a share of the variance. By default, all.
+    whiten : bool
+        Divide each weight by the square root of its eigenvalue, so that all have variance one.
+        Euclidean distance between whitened weights is the Mahalanobis distance.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        variance: float | None = None,
+        whiten: bool = False,
+    ) -> None:
         self.n_components = n_components
         self.variance = variance
+        self.whiten = whiten
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Find the components of the rows of X."""
@@ -49,12 +67,16 @@ class EigenfacesPCA(
     def transform(self, X: ArrayLike) -> Floats:
         """The weights of each row."""
         check_is_fitted(self)
-        return self.subspace_.project(validate_data(self, X, dtype=_TYPES, reset=False))
+        rows = validate_data(self, X, dtype=_TYPES, reset=False)
+        return self.subspace_.project(rows) / self._scales()
 
     def inverse_transform(self, X: ArrayLike) -> Floats:
         """The reconstruction from each row of weights."""
         check_is_fitted(self)
-        return self.subspace_.reconstruct(check_array(X, dtype=_TYPES))
+        return self.subspace_.reconstruct(check_array(X, dtype=_TYPES) * self._scales())
+
+    def _scales(self) -> Floats | float:
+        return np.sqrt(self.explained_variance_) if self.whiten else 1.0
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -91,42 +113,41 @@ class EigenfacesClassifier(base.ClassifierMixin, base.BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train the method and enroll every sample."""
-        recipe = Recipe(self.method, self.n_components, self.variance)
-        method = METHODS[recipe.method]
+        settings = TrainingSettings(self.method, self.n_components, self.variance)
         flat, self._shape = self._flattened(X)
         rows, y = validate_data(self, flat, y, dtype=_TYPES)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if self._shape is not None:
-            self.model_, weights = train_model(self._faces(rows), labels, recipe)
-        elif method.gradients:
-            raise InvalidValueError(f"{method.name} works on images: give image_shape")
-        else:
-            check_size_request(
-                self.n_components, self.variance, max(min(len(rows) - 1, rows.shape[1]), 1)
-            )
-            self.space_ = fit_space(Samples(rows, labels), recipe)
-            weights = self.space_.weights(rows)
-        self.roster_ = Roster.of(method, weights, labels)
+            self.model_, self.index_ = train_faces(self._faces(rows), labels, settings)
+            return self
+        if not METHODS[self.method].pixels:
+            raise InvalidValueError(f"{self.method} works on images: give image_shape")
+        check_size_request(
+            self.n_components, self.variance, max(min(len(rows) - 1, rows.shape[1]), 1)
+        )
+        as_given = Features(PIXELS, False, rows.shape[1], 1, "none")
+        self.space_ = space = fit_face_space(Samples(as_given, rows, labels), settings)
+        self.index_ = TemplateIndex(*make_templates(space, project(space, rows), labels))
         return self
 
     def predict(self, X: ArrayLike) -> Any:
         """The class of the nearest person."""
-        weights = self._weights(X)
-        return self.classes_[self.roster_.neighbors.nearest(weights, 1)[0][:, 0]]
+        probes = self._project(X)
+        return self.classes_[find_nearest(self.index_, probes, 1).people[:, 0]]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Minus the distance to each class; for two classes, how much nearer the second is."""
-        weights = self._weights(X)
-        distances = self.roster_.neighbors.distances(weights)
+        probes = self._project(X)
+        distances = self.index_.neighbors.distances(probes.weights)
         return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
 
-    def _weights(self, X: ArrayLike) -> Floats:
+    def _project(self, X: ArrayLike) -> Projection:
         check_is_fitted(self)
         rows = validate_data(self, self._flattened(X)[0], dtype=_TYPES, reset=False)
         if self._shape is None:
-            return self.space_.weights(rows)
-        return self.model_.weigh(self._faces(rows))
+            return project(self.space_, rows)
+        return self.model_.project_faces(self._faces(rows))
 
     def _flattened(self, X: Any) -> tuple[Any, tuple[int, ...] | None]:
         if isinstance(X, np.ndarray) and X.ndim == 3:

@@ -14,16 +14,29 @@ LABELS = np.repeat(np.arange(10) * 3, 10)
 
 
 @parametrize_with_checks(
-    [EigenfacesPCA(), EigenfacesClassifier(), EigenfacesClassifier(method="fisher")]
+    [
+        EigenfacesPCA(),
+        EigenfacesPCA(whiten=True),
+        EigenfacesClassifier(),
+        EigenfacesClassifier(method="fisher"),
+    ]
 )
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
-def test_the_transformer_equals_scikit_learns(orl):
+@pytest.mark.parametrize("whiten", [False, True])
+def test_the_transformer_equals_scikit_learns(orl, whiten):
     rows = orl[:10].reshape(100, -1).astype(float)
-    ours, theirs = EigenfacesPCA(20).fit(rows), PCA(20, svd_solver="full").fit(rows)
+    ours, theirs = (
+        EigenfacesPCA(20, whiten=whiten).fit(rows),
+        PCA(20, whiten=whiten, svd_solver="full").fit(rows),
+    )
     np.testing.assert_allclose(ours.transform(rows), theirs.transform(rows), atol=1e-6)
+    weights = ours.transform(rows)
+    np.testing.assert_allclose(
+        ours.inverse_transform(weights), theirs.inverse_transform(weights), atol=1e-6
+    )
     np.testing.assert_allclose(ours.explained_variance_ratio_, theirs.explained_variance_ratio_)
 
 

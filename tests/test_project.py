@@ -1,6 +1,8 @@
 """The docs and the scripts do what they say."""
 
 import dataclasses
+import json
+import os
 import re
 import shlex
 import subprocess
@@ -113,6 +115,27 @@ def test_the_lesson():
     assert {f.name for f in Path("figures").iterdir()} == set(
         re.findall(r"\w+\.png", text("docs/lesson.md"))
     )
+
+
+def test_the_notebook():
+    cells = json.loads(text("docs/eigenfaces.ipynb"))["cells"]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    Path("notebook.py").write_text(code, "utf-8")
+    environment = os.environ | {"MPLBACKEND": "agg"}
+    output = subprocess.check_output([sys.executable, "notebook.py"], env=environment, text=True)
+    assert output.endswith("a member: s2\na stranger: unknown\na cup: not_a_face\n")
+
+
+def test_every_type_that_a_user_receives_can_be_imported(gallery, orl):
+    (match,) = gallery.identify(orl[0, 5])
+    evaluation = ef.evaluate(methods=["eigen"], protocol="first:5")
+    result, recognizer = evaluation.results[0], gallery.recognizer()
+    received = [match, match.box, *match.candidates, evaluation, evaluation.dataset, result]
+    received += [result.roc, *result.mistakes, recognizer, recognizer.model, recognizer.options]
+    received += [*gallery.people(), *gallery.faces("s1"), *gallery.crops("s1")]
+    received += [*gallery.enroll("s1", orl[0, 5]), ef.verify(*orl[0, :2]), ef.fit_pca(orl[0, 0])]
+    received += ef.Tracker().update(scene(orl[0, 0]))
+    assert all(getattr(ef, type(each).__name__) is type(each) for each in received)
 
 
 def test_the_evaluation_script():

@@ -48,17 +48,15 @@ _RATES = (0.001, 0.01, 0.1)
 )
 @click.option("--non-faces", type=options.PATH, metavar="DIR", help="Pictures that show no face.")
 @click.option("--shuffle-labels", is_flag=True, help="A control: it must score at chance.")
-@options.space_size
+@options.training
 @options.model
 @options.cropped
-@options.min_face
-@options.false_accept_rate
+@options.recognition
 @click.option("--report", type=options.PATH, metavar="FILE", help="Write a page of HTML.")
 @click.option("--scores", type=options.PATH, metavar="FILE", help="Write every distance as CSV.")
 @options.output_format
 def evaluate(
     data: str,
-    components: int | None,
     model_path: str | None,
     report: str | None,
     scores: str | None,
@@ -83,9 +81,7 @@ def evaluate(
     for output, kind in ((report, PAGE), (scores, SCORES)):
         options.check_output(output, kind, expand([path for path in inputs if path]))
     with _score_file(scores) as sink:
-        evaluation = ef.evaluate(
-            data, n_components=components, model=model_path, scores=sink, **settings
-        )
+        evaluation = ef.evaluate(data, model=model_path, scores=sink, **settings)
     for error in evaluation.errors:
         say(f"Not read: {error}")
     show_evaluation(evaluation, output_format)

@@ -1,6 +1,7 @@
 """``explain``."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -27,8 +28,7 @@ from eigenfaces.gallery.gallery import Gallery
 @options.gallery
 @options.model
 @options.cropped
-@options.min_face
-@options.false_accept_rate
+@options.recognition
 def explain(
     image: str | None,
     output: str,
@@ -36,9 +36,7 @@ def explain(
     figure_format: str,
     gallery_path: str,
     model_path: str | None,
-    cropped: bool,
-    min_face: int | None,
-    false_accept_rate: float,
+    **chosen: Any,
 ) -> None:
     """Write one self-contained page about the gallery and, if given, the largest face in IMAGE.
 
@@ -52,13 +50,7 @@ def explain(
     from eigenfaces.reports.study import study_gallery
 
     options.check_output(output, PAGE, [image, model_path])
-    study = study_gallery(
-        Gallery(gallery_path, model=model_path),
-        image,
-        cropped=cropped,
-        min_face=min_face,
-        false_accept_rate=false_accept_rate,
-    )
+    study = study_gallery(Gallery(gallery_path, model=model_path), image, **chosen)
     drawn = write_explanation(study, output)
     say(f"Wrote {output}.")
     if figures is not None:

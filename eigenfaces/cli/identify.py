@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,7 +14,7 @@ from eigenfaces.cli.records import FIELDS, HEADINGS, as_record, as_row
 from eigenfaces.errors import FaceError, ImageError
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.progress import track
-from eigenfaces.recognition.methods import DEFAULT_TOP
+from eigenfaces.recognition.settings import DEFAULT_TOP
 from eigenfaces.text import counted
 
 
@@ -33,8 +34,7 @@ from eigenfaces.text import counted
 @options.gallery
 @options.model
 @options.cropped
-@options.min_face
-@options.false_accept_rate
+@options.recognition
 @options.output_format
 def identify(
     paths: tuple[str, ...],
@@ -42,10 +42,8 @@ def identify(
     annotate: str | None,
     gallery_path: str,
     model_path: str | None,
-    cropped: bool,
-    min_face: int | None,
-    false_accept_rate: float,
     output_format: str,
+    **chosen: Any,
 ) -> None:
     """Name every face in photos, or folders of photos. A stranger is "unknown".
 
@@ -58,9 +56,7 @@ def identify(
     from eigenfaces.images.read import label_of
     from eigenfaces.recognition.match import Match
 
-    recognizer = Gallery(gallery_path, model=model_path).recognizer(
-        cropped=cropped, min_face=min_face, false_accept_rate=false_accept_rate
-    )
+    recognizer = Gallery(gallery_path, model=model_path).recognizer(**chosen)
     sources = list(expand(paths))
     album = None
     if annotate is not None:
@@ -80,7 +76,7 @@ def identify(
                     album.add(source, matches)
                 except ImageError as error:
                     say(f"Not annotated: {error}")
-                    matches = [Match("error", error=str(error))]
+                    matches = [Match("error", error=str(error), reason="unreadable")]
             tally.update(match.status for match in matches)
             yield from ((label_of(source), match) for match in matches)
 
@@ -106,17 +102,14 @@ def identify(
 @click.option("--gallery", hidden=True, expose_value=False)
 @options.model
 @options.cropped
-@options.min_face
-@options.false_accept_rate
+@options.recognition
 @options.output_format
 def verify(
     first: str,
     second: str,
     model_path: str | None,
-    cropped: bool,
-    min_face: int | None,
-    false_accept_rate: float,
     output_format: str,
+    **chosen: Any,
 ) -> None:
     """Say whether two photos show one person. No gallery is needed.
 
@@ -129,20 +122,14 @@ def verify(
     import eigenfaces as ef
 
     fields = ["first", "second", "status", "same", "distance", "threshold", "error"]
+    fields += ["face_distance", "face_threshold", "reason"]
     record: dict[str, object] = dict.fromkeys(fields) | {"first": first, "second": second}
     try:
-        verdict = ef.verify(
-            first,
-            second,
-            model=model_path,
-            cropped=cropped,
-            min_face=min_face,
-            false_accept_rate=false_accept_rate,
-        )
+        verdict = ef.verify(first, second, model=model_path, **chosen)
         record |= vars(verdict) | {"same": verdict.same}
     except (ImageError, FaceError) as error:
         say(f"Error: {error}")
-        record |= {"status": "error", "error": str(error)}
+        record |= {"status": "error", "error": str(error), "reason": "unreadable"}
     if output_format != "table":
         write_records([record], output_format, fields)
     elif not record["error"]:

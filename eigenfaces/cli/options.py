@@ -10,7 +10,7 @@ import click
 
 from eigenfaces.errors import OutputError
 from eigenfaces.files import Kind, check_replaceable
-from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS
+from eigenfaces.recognition.settings import CONTRASTS, METHODS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -56,16 +56,35 @@ false_accept_rate = click.option(
     "--false-accept-rate",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     metavar="R",
-    default=DEFAULT_FALSE_ACCEPT_RATE,
-    show_default=True,
-    help="The share of strangers' faces that may get a name.",
+    help="The share of strangers' faces that may get a name.  [default: 0.01, or as trained]",
 )
 
 
-def space_size(command: _Command) -> _Command:
-    """``--components`` and ``--variance``."""
+def recognition(command: _Command) -> _Command:
+    """The fields of `Options` that every command takes that judges a face, but for --cropped."""
+    threshold = click.option(
+        "--threshold",
+        type=click.FloatRange(min=0),
+        metavar="D",
+        help="A face farther than this from everybody is unknown; inf names every face.",
+    )
+    face_threshold = click.option(
+        "--face-threshold",
+        type=click.FloatRange(min=0),
+        metavar="D",
+        help="An image farther than this from face space is not a face; inf accepts all.",
+    )
+    return min_face(false_accept_rate(threshold(face_threshold(command))))
+
+
+def training(command: _Command) -> _Command:
+    """The fields of `TrainingKeywords`."""
     count = click.option(
-        "--components", type=click.IntRange(min=1), metavar="K", help="Keep K eigenfaces."
+        "--components",
+        "n_components",
+        type=click.IntRange(min=1),
+        metavar="K",
+        help="Keep K eigenfaces.",
     )
     share = click.option(
         "--variance",
@@ -73,7 +92,18 @@ def space_size(command: _Command) -> _Command:
         metavar="V",
         help="Keep the eigenfaces that hold this share of the variance.",
     )
-    return count(share(command))
+    size = click.option(
+        "--size", metavar="WxH", help="The size of a face under eigen and fisher.  [default: 46x56]"
+    )
+    contrast = click.option(
+        "--normalize",
+        type=click.Choice(CONTRASTS),
+        help="How eigen and fisher normalize grey levels; none divides by 255.  [default: stretch]",
+    )
+    means = click.option(
+        "--class-means", is_flag=True, help="Compare with each person's mean, and not each face."
+    )
+    return count(share(size(contrast(means(command)))))
 
 
 def check_output(output: str | Path | None, kind: Kind, inputs: Iterable[object]) -> None:

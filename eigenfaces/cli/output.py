@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -44,8 +45,15 @@ def write_records(records: Iterable[Record], output_format: str, fields: Sequenc
         if table:
             table.writerow(csv_cell(record[field]) for field in fields)
         else:
-            print(json.dumps(record))
+            print(json.dumps(_finite(record)))
         sys.stdout.flush()
+
+
+def _finite(value: object) -> object:
+    """JSON has no infinity, so a threshold of ``inf``, which is no limit, becomes null."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    return None if value == math.inf else value
 
 
 def csv_writer(file: IO[str], fields: Sequence[str]) -> Any:

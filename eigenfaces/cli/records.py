@@ -5,8 +5,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from eigenfaces.recognition.match import Match
 
-FIELDS = ("status", "name", "distance", "threshold", "face_distance", "box", "candidates", "error")
-HEADINGS = ("status", "name", "distance>", "threshold>", "box", "nearest")
+FIELDS = (
+    "status",
+    "name",
+    "distance",
+    "threshold",
+    "face_distance",
+    "box",
+    "candidates",
+    "error",
+    "face_threshold",
+    "reason",
+)
+HEADINGS = ("status", "name", "distance>", "threshold>", "box", "nearest", "reason")
 
 
 def as_record(match: "Match") -> dict[str, Any]:
@@ -20,4 +31,5 @@ def as_row(match: "Match") -> list[object]:
     box = match.box and "{2}×{3} at {0},{1}".format(*match.box)
     nearest = ", ".join(f"{name} {distance:.2f}" for name, distance in match.candidates)
     status = match.status.replace("_", " ")
-    return [status, match.name, match.distance, match.threshold, box, nearest]
+    reason = match.reason and match.reason.replace("_", " ")
+    return [status, match.name, match.distance, match.threshold, box, nearest, reason]

@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import ExitStack
+from typing import Any
 
 import click
 
@@ -10,7 +11,7 @@ from eigenfaces.cli import options
 from eigenfaces.cli.output import say
 from eigenfaces.files import VIDEO
 from eigenfaces.gallery.gallery import Gallery
-from eigenfaces.text import clean_name, counted
+from eigenfaces.text import counted
 
 
 @click.command(short_help="Name faces live, from a camera or a video file.")
@@ -27,8 +28,7 @@ from eigenfaces.text import clean_name, counted
 @click.option("--enroll", "newcomer", metavar="NAME", help="Enroll the one face in sight.")
 @options.gallery
 @options.model
-@options.min_face
-@options.false_accept_rate
+@options.recognition
 @options.output_format
 def webcam(
     source: str,
@@ -37,9 +37,8 @@ def webcam(
     newcomer: str | None,
     gallery_path: str,
     model_path: str | None,
-    min_face: int | None,
-    false_accept_rate: float,
     output_format: str,
+    **chosen: Any,
 ) -> None:
     """Name faces live. In the window, P shows the eigenfaces at work and Q quits.
 
@@ -56,14 +55,13 @@ def webcam(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from eigenfaces.cli.live import Live
     from eigenfaces.video.recorder import Recorder
+    from eigenfaces.video.session import Session
     from eigenfaces.video.source import open_video
     from eigenfaces.video.window import Window
 
     options.check_output(output, VIDEO, [source, model_path])
     gallery = Gallery(gallery_path, model=model_path)
-    live = Live(
-        gallery, newcomer if newcomer is None else clean_name(newcomer), min_face, false_accept_rate
-    )
+    live = Live(Session(gallery, newcomer, say, **chosen))
     with ExitStack() as stack:
         is_camera = source.isascii() and source.isdigit() and len(source) < 4
         video = stack.enter_context(open_video(int(source) if is_camera else source))

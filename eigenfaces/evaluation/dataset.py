@@ -7,15 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenfaces.arrays import Flags, Integers
-from eigenfaces.errors import FaceError, ImageError
+from eigenfaces.arrays import Flags, Integers, Pixels
+from eigenfaces.errors import DatasetError, FaceError
 from eigenfaces.files import PathLike
 from eigenfaces.images.folders import people_in
-from eigenfaces.images.read import Source, digest_of, label_of
+from eigenfaces.images.read import Source, digest_of, label_of, read_photo
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.normalizer import Normalizer
-from eigenfaces.parallel import map_each
-from eigenfaces.progress import track
+from eigenfaces.normalization.normalizer import Normalizer, Subject
 
 NOBODY = -1
 """The label of a picture that shows no person."""
@@ -33,6 +31,7 @@ class Dataset:
     names : list of str
         Each image's person; empty for a picture of none.
     sources : list
+        Each image, as a path or an array.
     credit : str
     cropped : bool
         Whether methods that are trained on it take its images as ready crops.
@@ -56,6 +55,14 @@ class Dataset:
         """These images, followed by the other's."""
         lists = self.files + other.files, self.names + other.names, [*self.sources, *other.sources]
         return Dataset(self.title, *lists, self.credit, self.cropped)
+
+    @cached_property
+    def images(self) -> Pixels:
+        """The images in grey, (N, height, width), if they are all of one size."""
+        pictures = [read_photo(source).pixels for source in self.sources]
+        if len({picture.shape for picture in pictures}) > 1:
+            raise DatasetError(f"the images of {self.title} differ in size: use `sources`")
+        return np.array(pictures)
 
     @cached_property
     def people(self) -> list[str]:
@@ -90,16 +97,16 @@ class Subjects:
 
 def find_subjects(dataset: Dataset, normalizer: Normalizer) -> Subjects:
     """Normalize every image as enrolling does, but among rival faces take the most central."""
-
-    def find(source: Source) -> tuple[Face | None, bytes, str]:
-        try:
-            subject = normalizer.subject(source, central=True)
-        except FaceError:
-            return None, digest_of(normalizer.read(source).pixels), ""
-        except ImageError as error:
-            return None, b"", str(error)
-        return subject.face, subject.digest, ""
-
-    found = list(track(map_each(find, dataset.sources), "Finding faces", len(dataset.sources)))
-    errors = {index: error for index, (_, _, error) in enumerate(found) if error}
-    return Subjects([row[0] for row in found], [row[1] for row in found], errors)
+    faces: list[Face | None] = []
+    digests, errors = [], {}
+    found = normalizer.subjects(dataset.sources, check=False, central=True)
+    for index, (subject, source) in enumerate(zip(found, dataset.sources, strict=True)):
+        if isinstance(subject, Subject):
+            digest = subject.digest
+        elif isinstance(subject, FaceError):
+            digest = digest_of(normalizer.read(source).pixels)
+        else:
+            digest, errors[index] = b"", str(subject)
+        faces.append(subject.face if isinstance(subject, Subject) else None)
+        digests.append(digest)
+    return Subjects(faces, digests, errors)

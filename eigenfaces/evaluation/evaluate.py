@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Unpack
 
 import numpy as np
 
 from eigenfaces import __version__
 from eigenfaces.arrays import Integers
 from eigenfaces.errors import DatasetError, InvalidValueError, TooFewFacesError
-from eigenfaces.evaluation.bench import Bench
 from eigenfaces.evaluation.dataset import Dataset, Subjects, find_subjects
+from eigenfaces.evaluation.experiment import Experiment
 from eigenfaces.evaluation.identification import Identification
 from eigenfaces.evaluation.pairs import read_pairs
 from eigenfaces.evaluation.protocols import Protocol, Split, make_splits
@@ -22,9 +23,16 @@ from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
 from eigenfaces.images.read import label_of
 from eigenfaces.normalization.normalizer import Normalizer
-from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, METHODS, PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, fingerprints, pretrained_model, reuse
-from eigenfaces.recognition.thresholds import check_rate
+from eigenfaces.recognition.settings import (
+    DEFAULT_FALSE_ACCEPT_RATE,
+    METHODS,
+    PRETRAINED,
+    OptionKeywords,
+    Options,
+    TrainingKeywords,
+    TrainingSettings,
+)
 from eigenfaces.text import counted
 
 MAX_LEAVE_ONE_OUT = 1500
@@ -45,18 +53,47 @@ def evaluate(
     shuffle_labels: bool = False,
     n_components: int | None = None,
     variance: float | None = None,
+    size: tuple[int, int] | str | None = None,
+    normalize: str | None = None,
+    class_means: bool = False,
     model: Model | PathLike | None = None,
-    cropped: bool = False,
-    min_face: int | None = None,
-    false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
     scores: Callable[[Iterable[Score]], object] | None = None,
+    **options: Unpack[OptionKeywords],
 ) -> Evaluation:
-    """Measure methods on ``"orl"`` or on a folder that holds one folder a person.
+    """Measure methods on a data set, as ``eigenfaces evaluate`` does.
 
-    The parameters are the options of ``eigenfaces evaluate``. The protocol defaults to
-    ``random:5`` and the methods to all four. `scores` is given every comparison that is made.
+    Parameters
+    ----------
+    data : "orl", a folder that holds one folder a person, or a Dataset
+    protocol : str, optional
+        ``first:N``, ``random:N``, ``leave-one-out``, ``open-set:N`` or ``pairs:FILE``; by default
+        ``random:5``.
+    methods : sequence of str
+        By default all four, or only `model`.
+    repeats, seed : int
+        How many random splits to draw, and from what seed.
+    enrolled : int, optional
+        How many people each split enrolls.
+    probes : folder, optional
+        In place of a protocol: enroll all of `data`, and probe with these people.
+    non_faces : folder, optional
+        Pictures with no face, to try on the first split.
+    shuffle_labels : bool
+        A control, which must score at chance.
+    n_components, variance, size, normalize, class_means : optional
+        See `TrainingSettings`. Each applies to the methods that take it.
+    model : Model or path, optional
+        A trained face space to measure as it is.
+    scores : callable, optional
+        It is given every comparison that is made, in batches.
+    **options
+        Any fields of `Options`.
+
+    Returns
+    -------
+    Evaluation
     """
-    check_rate(false_accept_rate)
+    chosen = Options().updated(**options)
     if probes is not None and protocol is not None:
         raise InvalidValueError("a folder of probes is a protocol of its own: give only one")
     if repeats < 1 or seed < 0:
@@ -66,7 +103,14 @@ def evaluate(
     if enrolled is not None and not plan.photos:
         raise InvalidValueError("--enrolled goes with first:N, random:N or open-set:N")
     model = None if model is None else reuse(model)
-    candidates = _candidates(methods, model, n_components, variance)
+    training = TrainingKeywords(
+        n_components=n_components,
+        variance=variance,
+        size=size,
+        normalize=normalize,
+        class_means=class_means,
+    )
+    candidates = _candidates(methods, model, training)
     dataset = _load(data)
     given = len(dataset.files)
     dataset = _extended(dataset, probes, non_faces)
@@ -83,23 +127,23 @@ def evaluate(
 
     @cache
     def subjects_of(as_crops: bool) -> Subjects:
-        return find_subjects(dataset, Normalizer(as_crops, min_face))
+        return find_subjects(dataset, Normalizer(as_crops, chosen.min_face))
 
-    def run(recipe: Recipe, ready: Model | None, as_crops: bool) -> Result:
+    def run(method: TrainingSettings | Model, as_crops: bool) -> Result:
         subjects = subjects_of(as_crops)
         started = time.perf_counter()
         labels = dataset.labels.copy()
         labels[list(subjects.errors)] = _UNREADABLE
-        bench = Bench(subjects, labels, recipe, ready)
-        writer = ScoreWriter(scores, dataset, bench.method.name) if scores else None
-        result = Result(bench.method.name, title, cropped=as_crops)
+        experiment = Experiment(subjects, labels, method, chosen)
+        writer = ScoreWriter(scores, dataset, method.method) if scores else None
+        result = Result(method.method, title, cropped=as_crops)
+        ready = method if isinstance(method, Model) else None
         if folds is not None:
-            result = run_pairs(bench, folds, result, false_accept_rate, writer)
+            result = run_pairs(experiment, folds, result, writer)
             warnings = _leak(ready, subjects, dataset, np.unique(folds))
         else:
             splits = _splits(plan, labels, given, repeats, seed, enrolled)
-            runner = Identification(bench, false_accept_rate, writer)
-            result = runner.run(splits, result, dataset.people)
+            result = Identification(experiment, writer).run(splits, result, dataset.people)
             tested = np.unique(np.concatenate([split.probes for split in splits]))
             warnings = _leak(ready, subjects, dataset, tested) + _twins(subjects, dataset, splits)
             warnings += _left_out(plan, labels)
@@ -107,43 +151,50 @@ def evaluate(
         return replace(result, data_digest=digest, seconds=seconds, warnings=warnings)
 
     results, skipped = [], []
-    for recipe, ready in candidates:
-        as_crops = cropped or (dataset.cropped and not (ready and ready.aligned))
+    for method in candidates:
+        aligns = isinstance(method, Model) and method.space.features.aligned
+        as_crops = chosen.cropped or (dataset.cropped and not aligns)
         try:
-            results.append(run(recipe, ready, as_crops))
+            results.append(run(method, as_crops))
         except TooFewFacesError as error:
-            if methods or ready:
+            if methods or isinstance(method, Model):
                 raise
-            skipped.append(f"{recipe.method} is left out: {error}")
+            skipped.append(f"{method.method} is left out: {error}")
     errors = list(subjects_of(as_crops).errors.values())
     settings: dict[str, object] = {
         "repeats": repeats,
         "enrolled": enrolled,
         "components": n_components,
         "variance": variance,
+        "size": size,
+        "normalize": normalize,
+        "class_means": class_means,
         "model": model and model.digest,
-        "min_face": min_face,
-        "false_accept_rate": false_accept_rate,
+        "min_face": chosen.min_face,
+        "false_accept_rate": chosen.false_accept_rate or DEFAULT_FALSE_ACCEPT_RATE,
+        "threshold": chosen.threshold,
+        "face_threshold": chosen.face_threshold,
         "shuffle_labels": shuffle_labels,
     }
     return Evaluation(dataset, results, seed, settings, __version__, errors, skipped)
 
 
 def _candidates(
-    methods: Sequence[str], model: Model | None, n_components: int | None, variance: float | None
-) -> list[tuple[Recipe, Model | None]]:
-    """A recipe to train, or a ready model, for each row of the results."""
+    methods: Sequence[str], model: Model | None, training: TrainingKeywords
+) -> list[TrainingSettings | Model]:
+    """Settings to train with, or a ready model, for each row of the results."""
     asked = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
-    names = asked or ([] if model else list(METHODS))
-    if set(names) <= {PRETRAINED}:
-        Recipe(PRETRAINED, n_components, variance)  # refuses a size that would be ignored
-    candidates: list[tuple[Recipe, Model | None]] = [
-        (Recipe(), pretrained_model())
+    names = [TrainingSettings(name).method for name in asked or ([] if model else METHODS)]
+    # The method that takes the most settings refuses any that all the methods would ignore.
+    TrainingSettings(min(names, key=list(METHODS).index, default=PRETRAINED), **training)
+    without_pixels = training | {"size": None, "normalize": None}
+    candidates: list[TrainingSettings | Model] = [
+        pretrained_model()
         if name == PRETRAINED
-        else (Recipe(name, n_components, variance), None)
+        else TrainingSettings(name, **(training if METHODS[name].pixels else without_pixels))
         for name in names
     ]
-    return [*candidates, (Recipe(), model)] if model else candidates
+    return [*candidates, model] if model else candidates
 
 
 def _load(data: Dataset | PathLike) -> Dataset:
@@ -160,8 +211,8 @@ def _extended(dataset: Dataset, probes: PathLike | None, non_faces: PathLike | N
     if probes is not None:
         dataset = dataset.joined(Dataset.from_folder(probes))
     if non_faces is not None:
-        things = list(expand(non_faces))
-        dataset = dataset.joined(Dataset("", [*map(label_of, things)], [""] * len(things), things))
+        images = list(expand(non_faces))
+        dataset = dataset.joined(Dataset("", [*map(label_of, images)], [""] * len(images), images))
     return dataset
 
 
@@ -174,7 +225,7 @@ def _splits(
     gallery, probes = usable[usable < given], usable[usable >= given]
     if not len(probes):
         raise DatasetError("none of the probes can be read")
-    return [Split(gallery, probes, gallery)]
+    return [Split(gallery, probes)]
 
 
 def _leak(model: Model | None, subjects: Subjects, dataset: Dataset, tested: Integers) -> list[str]:

@@ -8,27 +8,28 @@ import numpy as np
 
 from eigenfaces.arrays import Flags, Floats, Integers
 from eigenfaces.errors import TooFewFacesError
-from eigenfaces.evaluation.bench import Bench, Projection
 from eigenfaces.evaluation.dataset import NOBODY
-from eigenfaces.evaluation.metrics import cumulative_match, ranks_of, tradeoff
+from eigenfaces.evaluation.experiment import Experiment
+from eigenfaces.evaluation.metrics import cumulative_match, ranks_of, roc_curve
 from eigenfaces.evaluation.protocols import Split
 from eigenfaces.evaluation.result import Mistake, Result
 from eigenfaces.evaluation.scores import ScoreWriter
+from eigenfaces.maths.lda import unit_length
 from eigenfaces.progress import track
-from eigenfaces.recognition.recognizer import judge
-from eigenfaces.recognition.roster import Roster
-from eigenfaces.recognition.space import unit_length
+from eigenfaces.recognition.match import STATUSES
+from eigenfaces.recognition.method import find_nearest, make_templates
+from eigenfaces.recognition.model import Model
+from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.recognition.templates import Projection, TemplateIndex
 
 _OUTCOME = np.dtype(
     [
         *[(name, np.int32) for name in ("split", "probe", "nearest_image", "own_image")],
-        *[
-            (name, np.float64)
-            for name in ("rank", "own", "nearest", "threshold", "face_distance", "novelty")
-        ],
-        *[(name, np.bool) for name in ("member", "thing", "is_face", "named")],
+        *[(name, np.float64) for name in ("rank", "own", "nearest", "threshold", "face_distance")],
+        *[(name, np.bool) for name in ("member", "non_face", "is_face", "named")],
     ]
 )
+"""One trial. `own` and `nearest` are the distances to the probe's person and to the nearest."""
 _PROBES_AT_ONCE = 1024
 _IMPOSTORS_KEPT = 1_000_000
 _CURVE_PROBES = 5000
@@ -37,10 +38,10 @@ _CMC_LENGTH = 20
 
 
 class Identification:
-    """Runs a bench over splits, keeping one row for each probe."""
+    """Runs an experiment over splits, keeping one row for each probe."""
 
-    def __init__(self, bench: Bench, rate: float, sink: ScoreWriter | None) -> None:
-        self._bench, self._rate, self._sink = bench, rate, sink
+    def __init__(self, experiment: Experiment, sink: ScoreWriter | None = None) -> None:
+        self._experiment, self._sink = experiment, sink
         self._outcomes: list[np.ndarray] = []
         self._impostors: list[Floats] = []
         self._impostors_accepted = self._impostors_seen = 0
@@ -49,64 +50,64 @@ class Identification:
 
     def run(self, splits: Sequence[Split], result: Result, people: Sequence[str]) -> Result:
         """Fill in a result's measures."""
-        bench, curve_probes = self._bench, 0
-        things = np.flatnonzero(bench.labels == NOBODY)
+        experiment, labels, curve_probes = self._experiment, self._experiment.labels, 0
+        non_faces = np.flatnonzero(labels == NOBODY)
         per_probe = -(-_IMPOSTORS_KEPT // sum(len(split.probes) for split in splits))
         for number, split in enumerate(track(splits, f"Evaluating {result.method}", len(splits))):
-            projection = bench.project(split.gallery, split.calibration)
-            gallery = split.gallery[bench.found[split.gallery]]
+            model = experiment.train(split.gallery)
+            gallery = split.gallery[experiment.found[split.gallery]]
             if not len(gallery):
                 raise TooFewFacesError("no face was found in the photos to enroll: try --cropped")
-            enrolled, labels = np.unique(bench.labels[gallery], return_inverse=True)
-            roster = Roster.of(bench.method, projection.probes.weights[gallery], labels)
-            probes = split.probes if number else np.concatenate([split.probes, things])
+            recognizer = experiment.enroll(model, gallery)
+            probes = split.probes if number else np.concatenate([split.probes, non_faces])
             for start in range(0, len(probes), _PROBES_AT_ONCE):
                 some = probes[start : start + _PROBES_AT_ONCE]
-                rows = self._score(number, some, gallery, enrolled, roster, projection, per_probe)
-                rows["member"] = np.isin(bench.labels[some], bench.labels[split.gallery])
+                rows = self._score(number, some, gallery, recognizer, per_probe)
+                rows["member"] = np.isin(labels[some], labels[split.gallery])
                 self._outcomes.append(rows)
             if curve_probes < _CURVE_PROBES and len(gallery) * len(splits) < 10**7:
-                curve_probes += self._truncate(split, gallery, labels, projection)
+                curve_probes += self._rank_by_components(split, gallery, model)
         result = replace(
             result,
             splits=len(splits),
-            components=projection.probes.weights.shape[1],
-            description=projection.description,
+            components=model.space.size,
+            description=model.space.features.kind,
         )
-        return self._measure(result, people, len(enrolled))
+        return self._measure(result, people, recognizer.index.people)
 
     def _score(
         self,
         number: int,
         probes: Integers,
         gallery: Integers,
-        enrolled: Integers,
-        roster: Roster,
-        projection: Projection,
+        recognizer: Recognizer,
         impostors_per_probe: int,
     ) -> np.ndarray:
-        labels, found = self._bench.labels, self._bench.found[probes]
-        seen = projection.probes.take(probes)
-        verdicts = judge(seen, roster, projection.thresholds, self._rate, 1)
-        distances = roster.neighbors.distances(seen.weights)
+        experiment = self._experiment
+        labels, found = experiment.labels, experiment.found[probes]
+        faces = experiment.project(recognizer.model, probes)
+        nearest, thresholds, reasons = recognizer.decide(faces, experiment.face_like(probes))
+        statuses = np.where(found, [STATUSES[reason] for reason in reasons], "not_a_face")
+        distances = recognizer.index.neighbors.distances(faces.weights)
         distances[~found] = np.inf
+        enrolled, firsts = np.unique(labels[gallery], return_index=True)
         own = labels[probes, None] == enrolled
         ranked = own.any(axis=1) & found
-        first_image = gallery[np.unique(labels[gallery], return_index=True)[1]]
 
         rows = np.zeros(len(probes), _OUTCOME)
-        rows["split"], rows["probe"], rows["thing"] = number, probes, labels[probes] == NOBODY
+        rows["split"], rows["probe"], rows["non_face"] = number, probes, labels[probes] == NOBODY
         rows["rank"] = np.where(ranked, ranks_of(distances, own.argmax(axis=1)), np.inf)
         rows["own"] = np.where(own, distances, np.inf).min(axis=1)
         rows["nearest"] = distances.min(axis=1)
-        rows["nearest_image"] = np.where(found, first_image[verdicts.nearest.people[:, 0]], -1)
-        rows["own_image"] = np.where(own.any(axis=1), first_image[own.argmax(axis=1)], -1)
-        rows["threshold"] = verdicts.thresholds * seen.is_face
-        rows["face_distance"], rows["novelty"] = seen.face_distances, seen.novelties
-        rows["is_face"], rows["named"] = seen.is_face, verdicts.known
+        rows["nearest_image"] = np.where(found, gallery[firsts[nearest.people[:, 0]]], -1)
+        rows["own_image"] = np.where(own.any(axis=1), gallery[firsts[own.argmax(axis=1)]], -1)
+        rows["is_face"], rows["named"] = statuses != "not_a_face", statuses == "known"
+        rows["threshold"] = np.where(rows["is_face"], thresholds, 0)
+        rows["face_distance"] = np.where(found, faces.face_distances, np.inf)
 
-        others = ~own & ~rows["thing"][:, None]
-        self._impostors_accepted += int((others & (distances < rows["threshold"][:, None])).sum())
+        others = ~own & ~rows["non_face"][:, None]
+        accepted = (distances <= thresholds[:, None]) & rows["is_face"][:, None]
+        self._impostors_accepted += int((others & accepted).sum())
         self._impostors_seen += int(others.sum())
         impostors, most = distances[others], impostors_per_probe * len(probes)
         self._impostors.append(
@@ -116,36 +117,44 @@ class Identification:
             self._sink.probes(number, probes, enrolled, distances, rows["threshold"])
         return rows
 
-    def _truncate(
-        self, split: Split, gallery: Integers, labels: Integers, projection: Projection
-    ) -> int:
+    def _rank_by_components(self, split: Split, gallery: Integers, model: Model) -> int:
         """Note rank-1 hits with only the leading weights; return the number of probes."""
-        bench, full = self._bench, projection.probes.weights.shape[1]
-        probes = split.probes[np.isin(bench.labels[split.probes], bench.labels[split.gallery])]
+        experiment, space = self._experiment, model.space
+        probes = split.probes[
+            np.isin(experiment.labels[split.probes], experiment.labels[split.gallery])
+        ]
         probes = probes[:: -(-len(probes) // _CURVE_PROBES) or 1]
-        enrolled = np.unique(bench.labels[gallery])
-        for size in [*(size for size in _CURVE_SIZES if size < full), full]:
-            weights = projection.probes.weights[:, :size]
-            weights = unit_length(weights) if bench.method.gradients else weights
-            roster = Roster.of(bench.method, weights[gallery], labels)
-            nearest = roster.neighbors.nearest(weights[probes], 1)[0][:, 0]
-            hits = enrolled[nearest] == bench.labels[probes]
-            self._by_size.setdefault(size, []).append(hits & bench.found[probes])
+        enrolled, labels = np.unique(experiment.labels[gallery], return_inverse=True)
+        members, faces = experiment.project(model, gallery), experiment.project(model, probes)
+
+        def leading(projection: Projection, size: int) -> Projection:
+            weights = projection.weights[:, :size]
+            return projection._replace(
+                weights=unit_length(weights) if space.unit_length else weights
+            )
+
+        for size in [*(size for size in _CURVE_SIZES if size < space.size), space.size]:
+            index = TemplateIndex(*make_templates(space, leading(members, size), labels))
+            nearest = find_nearest(index, leading(faces, size), 1).people[:, 0]
+            hits = enrolled[nearest] == experiment.labels[probes]
+            self._by_size.setdefault(size, []).append(hits & experiment.found[probes])
         return len(probes)
 
     def _measure(self, result: Result, people: Sequence[str], enrolled: int) -> Result:
         everything = np.concatenate(self._outcomes)
-        things, faces = everything[everything["thing"]], everything[~everything["thing"]]
+        non_faces, faces = everything[everything["non_face"]], everything[~everything["non_face"]]
         members, strangers = faces[faces["member"]], faces[~faces["member"]]
         right = members["rank"] == 1
         impostors = np.concatenate(self._impostors)
-        roc = tradeoff(members["own"], impostors) if len(members) and len(impostors) else None
+        roc = roc_curve(members["own"], impostors) if len(members) and len(impostors) else None
         open_set = None
         if len(members) and len(strangers):
-            open_set = tradeoff(np.where(right, _strain(members), np.inf), _strain(strangers))
+            open_set = roc_curve(
+                np.where(right, _normalized_scores(members), np.inf), _normalized_scores(strangers)
+            )
         wrong = np.concatenate([members[~right], strangers[strangers["named"]]])
         mistakes = _mistakes(wrong)
-        labels = self._bench.labels
+        labels = self._experiment.labels
         confusions = Counter(
             (people[labels[probe]], people[labels[image]])
             for probe, image in wrong[["probe", "nearest_image"]].tolist()
@@ -160,13 +169,13 @@ class Identification:
             members_named=_share(right & members["named"]),
             members_misnamed=_share(~right & members["named"]),
             strangers_named=_share(strangers["named"]),
-            true_accept_rate=_share(members["own"] < members["threshold"]),
+            true_accept_rate=_share((members["own"] <= members["threshold"]) & members["is_face"]),
             false_accept_rate=self._impostors_accepted / max(self._impostors_seen, 1),
             faces_accepted=_share(faces["is_face"]),
-            non_faces_accepted=_share(things["is_face"]),
-            non_faces_named=_share(things["named"]),
-            face_auc=tradeoff(faces["face_distance"], things["face_distance"]).area
-            if len(things)
+            non_faces_accepted=_share(non_faces["is_face"]),
+            non_faces_named=_share(non_faces["named"]),
+            face_auc=roc_curve(faces["face_distance"], non_faces["face_distance"]).area
+            if len(non_faces)
             else None,
             probes=len(faces),
             cmc=cumulative_match(members["rank"], min(enrolled, _CMC_LENGTH)).tolist()
@@ -198,10 +207,12 @@ def _spread(right: Flags, splits: Integers) -> float | None:
     return float((np.bincount(splits, right)[sizes > 0] / sizes[sizes > 0]).std(ddof=1))
 
 
-def _strain(rows: np.ndarray) -> Floats:
-    """The nearest distance in units of the probe's threshold: under 1, the product names it."""
-    far, limit = (np.hypot(rows[name], rows["novelty"]) for name in ("nearest", "threshold"))
-    return np.where(rows["is_face"], far / np.maximum(limit, 1e-12), np.inf)
+def _normalized_scores(rows: np.ndarray) -> Floats:
+    """The nearest distance divided by the probe's threshold: up to 1, the product names it."""
+    faces = rows["is_face"]
+    scores = np.full(len(rows), np.inf)
+    scores[faces] = rows["nearest"][faces] / np.clip(rows["threshold"][faces], 1e-12, 1e12)
+    return scores
 
 
 def _mistakes(wrong: np.ndarray) -> list[Mistake]:

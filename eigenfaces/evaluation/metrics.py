@@ -7,7 +7,7 @@ import numpy as np
 from eigenfaces.arrays import Flags, Floats, Integers
 
 
-class Tradeoff(NamedTuple):
+class RocCurve(NamedTuple):
     """The shares of wrong and of right trials that each threshold accepts, from none to all."""
 
     false_accepts: Floats
@@ -30,13 +30,13 @@ class Tradeoff(NamedTuple):
         return float(self.true_accepts[self.false_accepts <= false_accepts].max())
 
 
-def tradeoff(right: Floats, wrong: Floats) -> Tradeoff:
+def roc_curve(right: Floats, wrong: Floats) -> RocCurve:
     """The ROC curve of scores that should be accepted against those that should not."""
     right, wrong = np.sort(right), np.sort(wrong)
     cuts = np.unique(np.concatenate([[-np.inf], right, wrong]))
     cuts = cuts[cuts < np.inf]
     shares = (np.searchsorted(side, cuts, "right") / len(side) for side in (wrong, right))
-    return Tradeoff(*shares)
+    return RocCurve(*shares)
 
 
 def ranks_of(distances: Floats, truth: Integers) -> Integers:

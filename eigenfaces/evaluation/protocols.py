@@ -1,7 +1,6 @@
 """Ways to part a data set into faces to train on and enroll, and faces to probe with."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,15 +11,12 @@ from eigenfaces.errors import DatasetError, InvalidValueError
 
 PROTOCOLS = "first:N, random:N, leave-one-out, open-set:N or pairs:FILE"
 
-_CALIBRATION_GROUPS = 10
-
 
 class Split(NamedTuple):
-    """Indices of images. `calibration` is `gallery`, or a part of it that several splits share."""
+    """The indices of the images to train on and enroll, and of those to probe with."""
 
     gallery: Integers
     probes: Integers
-    calibration: Integers
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,9 @@ def make_splits(
             "add photos, or enroll fewer a person, as in --protocol random:1"
         )
     if protocol.kind == "leave-one-out":
-        return list(_leave_one_out(usable, np.concatenate(eligible)))
+        return [
+            Split(usable[usable != probe], probe) for probe in np.concatenate(eligible)[:, None]
+        ]
     count = enrolled or (len(eligible) if protocol.kind != "open-set" else (len(eligible) + 1) // 2)
     most = min(len(eligible), len(people) - (protocol.kind == "open-set"))
     if not 1 <= count <= most:
@@ -75,14 +73,5 @@ def make_splits(
             members = [rng.permutation(eligible[i]) for i in rng.permutation(len(eligible))[:count]]
         gallery = np.sort(np.concatenate([images[: protocol.photos] for images in members]))
         pool = usable if protocol.kind == "open-set" else np.concatenate(members)
-        splits.append(Split(gallery, np.setdiff1d(pool, gallery), gallery))
+        splits.append(Split(gallery, np.setdiff1d(pool, gallery)))
     return splits
-
-
-def _leave_one_out(images: Integers, probes: Integers) -> Iterator[Split]:
-    """The space is refitted for each probe; the thresholds once for each tenth of them."""
-    for group in range(min(_CALIBRATION_GROUPS, len(probes))):
-        held_out = probes[group::_CALIBRATION_GROUPS]
-        calibration = np.setdiff1d(images, held_out)
-        for probe in held_out:
-            yield Split(images[images != probe].astype(np.int32), np.array([probe]), calibration)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from eigenfaces.evaluation.dataset import Dataset
-from eigenfaces.evaluation.metrics import Tradeoff
+from eigenfaces.evaluation.metrics import RocCurve
 
 
 class Mistake(NamedTuple):
@@ -56,8 +56,8 @@ class Result:
     rank1_by_components: dict[int, float] = field(default_factory=dict, repr=False)
     confusions: list[tuple[str, str, int]] = field(default_factory=list, repr=False)
     warnings: list[str] = field(default_factory=list)
-    roc: Tradeoff | None = field(default=None, repr=False)
-    open_set: Tradeoff | None = field(default=None, repr=False)
+    roc: RocCurve | None = field(default=None, repr=False)
+    open_set: RocCurve | None = field(default=None, repr=False)
     mistakes: list[Mistake] = field(default_factory=list, repr=False)
 
 

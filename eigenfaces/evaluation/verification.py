@@ -1,4 +1,4 @@
-"""Scoring pairs of photos as one person or two, fold by fold."""
+"""Scoring pairs of photos as one person or two, fold by fold, as in LFW's protocol."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,12 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.arrays import Flags, Floats, Integers
-from eigenfaces.evaluation.bench import Bench, Projection
-from eigenfaces.evaluation.metrics import best_threshold, tradeoff
+from eigenfaces.evaluation.experiment import Experiment
+from eigenfaces.evaluation.metrics import best_threshold, roc_curve
 from eigenfaces.evaluation.result import Mistake, Result
 from eigenfaces.evaluation.scores import ScoreWriter
 from eigenfaces.progress import track
-from eigenfaces.recognition.roster import one_to_one
+from eigenfaces.recognition.match import Verification
+from eigenfaces.recognition.model import Model, reuse
+from eigenfaces.recognition.verification import verify_pair
+
+_NO_FACE = Verification("not_a_face", np.inf, 0)
 
 
 def training_images(labels: Integers, fold: Integers) -> Integers:
@@ -19,15 +23,15 @@ def training_images(labels: Integers, fold: Integers) -> Integers:
     return np.flatnonzero(~np.isin(labels, labels[fold]) & (labels >= 0))
 
 
-def compare_pairs(
-    projection: Projection, pairs: Integers, unit: bool, rate: float
-) -> tuple[Floats, Floats]:
-    """Each pair's distance (infinite if a face is missing), and the threshold `verify` uses."""
-    first, second = (projection.probes.take(side) for side in pairs.T)
-    nearest = one_to_one(first.weights, second.weights, second.novelties, unit=unit)
-    found = np.isfinite(first.face_distances + second.face_distances)
-    limits = projection.thresholds.known(nearest, rate) * (first.is_face & second.is_face)
-    return np.where(found, nearest.distances[:, 0], np.inf), limits
+def verify_pairs(experiment: Experiment, model: Model, pairs: Integers) -> list[Verification]:
+    """What `verify` says of each pair of images. With a face missing, the distance is infinite."""
+    faces, face_like = experiment.project(model, pairs.ravel()), experiment.face_like(pairs)
+    return [
+        verify_pair(model, faces.take([2 * n, 2 * n + 1]), face_like[n], experiment.options)
+        if found
+        else _NO_FACE
+        for n, found in enumerate(map(all, experiment.found[pairs]))
+    ]
 
 
 def fold_accuracies(distances: Sequence[Floats], same: Sequence[Flags]) -> list[float]:
@@ -41,24 +45,27 @@ def fold_accuracies(distances: Sequence[Floats], same: Sequence[Flags]) -> list[
 
 
 def run_pairs(
-    bench: Bench, folds: Sequence[Integers], result: Result, rate: float, sink: ScoreWriter | None
+    experiment: Experiment, folds: Sequence[Integers], result: Result, sink: ScoreWriter | None
 ) -> Result:
     """Fill in a result's measures; a trained method never sees the people of the fold it scores."""
-    distances, limits = [], []
+    distances, verdicts, faces = [], [], []
     for number, fold in enumerate(track(folds, f"Evaluating {result.method}", len(folds))):
-        training = training_images(bench.labels, fold)
-        projection = bench.project(training, training)
-        apart, limit = compare_pairs(projection, fold, bench.method.gradients, rate)
-        distances.append(apart)
-        limits.append(limit)
+        model = reuse(experiment.train(training_images(experiment.labels, fold)))
+        some = verify_pairs(experiment, model, fold)
+        verdicts += some
+        distances.append(np.array([verdict.distance for verdict in some]))
+        images = np.unique(fold)
+        alone = verify_pairs(experiment, model, np.column_stack([images, images]))
+        faces += [verdict.status != "not_a_face" for verdict in alone]
         if sink:
-            sink.pairs(number, fold, apart, limit)
-    truths = [np.equal(*bench.labels[fold.T]) for fold in folds]
+            limits = [0 if v.status == "not_a_face" else v.threshold for v in some]
+            sink.pairs(number, fold, distances[-1], np.array(limits, float))
+    truths = [np.equal(*experiment.labels[fold.T]) for fold in folds]
     accuracies = fold_accuracies(distances, truths) if len(folds) > 1 else None
     pairs, apart, same = np.concatenate(folds), np.concatenate(distances), np.concatenate(truths)
-    accepted = apart < np.concatenate(limits)
+    accepted = np.array([verdict.same for verdict in verdicts])
     both = same.any() and not same.all()
-    roc = tradeoff(apart[same], apart[~same]) if both else None
+    roc = roc_curve(apart[same], apart[~same]) if both else None
     return replace(
         result,
         accuracy=float(np.mean(accuracies)) if accuracies else None,
@@ -67,11 +74,11 @@ def run_pairs(
         auc=roc and roc.area,
         true_accept_rate=float(accepted[same].mean()) if both else None,
         false_accept_rate=float(accepted[~same].mean()) if both else None,
-        faces_accepted=float(projection.probes.is_face[np.unique(pairs)].mean()),
+        faces_accepted=float(np.mean(faces)),
         splits=len(folds),
         probes=len(pairs),
-        components=projection.probes.weights.shape[1],
-        description=projection.description,
+        components=model.space.size,
+        description=model.space.features.kind,
         roc=roc,
         mistakes=[Mistake(a, b, None, True, 1) for a, b in pairs[accepted & ~same].tolist()],
     )

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.arrays import Floats
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.crops import Crop, read_crops
 from eigenfaces.gallery.database import Database, revision_of
@@ -21,11 +20,11 @@ from eigenfaces.gallery.schema import PEOPLE_PER_BLOCK, checksum
 from eigenfaces.gallery.spaces import admit, space_of, verify
 from eigenfaces.parallel import map_batches
 from eigenfaces.progress import track
-from eigenfaces.recognition.methods import METHODS
+from eigenfaces.recognition.method import make_templates
 from eigenfaces.recognition.model import Model
 from eigenfaces.recognition.recognizer import Recognizer
-from eigenfaces.recognition.roster import Roster, make_templates
-from eigenfaces.recognition.tasks import number_people
+from eigenfaces.recognition.templates import Projection, TemplateIndex
+from eigenfaces.recognition.trainer import number_people
 
 
 class _Block(NamedTuple):
@@ -53,10 +52,18 @@ def load_recognizer(database: Database, model: Model, *, shipped: bool = False) 
     return database.despite_damage(partial(_load, database, model, shipped))
 
 
-def weights_of(connection: sqlite3.Connection, model: Model, name: str) -> dict[int, Floats]:
-    """The cached weights of one person's faces."""
+def projections_of(
+    connection: sqlite3.Connection, model: Model, name: str
+) -> tuple[list[int], Projection]:
+    """The numbers and the projections of one person's faces, as far as they are cached."""
     members = _members(connection, model, "name = ?", name)
-    return {face: np.frombuffer(vector, "<f4") for face, _, vector in members if vector}
+    cached = {face: vector for face, _, vector in members if vector}
+    return list(cached), _unpack(model, cached.values())
+
+
+def _unpack(model: Model, vectors: Iterable[bytes]) -> Projection:
+    rows = np.frombuffer(b"".join(vectors), "<f4")
+    return Projection.from_rows(rows.reshape(-1, model.space.size + 2))
 
 
 def _load(database: Database, model: Model, shipped: bool, cache: bool) -> Recognizer:
@@ -101,8 +108,8 @@ def _project(database: Database, model: Model, faces: list[int]) -> Iterable[tup
     """Compute the weights of stored faces."""
 
     def work(batch: list[tuple[int, Crop]]) -> list[tuple[int, bytes]]:
-        weights = model.space.weights(model.vectors([crop.subject().face for _, crop in batch]))
-        rows = zip(batch, weights.astype("<f4"), strict=True)
+        faces = model.project_faces(crop.subject().face for _, crop in batch)
+        rows = zip(batch, faces.to_rows().astype("<f4"), strict=True)
         return [(face, row.tobytes()) for (face, _), row in rows]
 
     return track(map_batches(work, read_crops(database, faces), 32), "Projecting", len(faces))
@@ -150,9 +157,9 @@ def _members(
 def _build(model: Model, number: int, members: list[_Member], fresh: dict[int, bytes]) -> _Block:
     if not members:
         raise GalleryError("the gallery has lost someone's faces: restore it from a backup")
-    weights = np.frombuffer(b"".join(vector or fresh[face] for face, _, vector in members), "<f4")
+    faces = _unpack(model, (vector or fresh[face] for face, _, vector in members))
     names, labels = number_people([name for _, name, _ in members])
-    rows, owners = make_templates(METHODS[model.method], weights.reshape(len(members), -1), labels)
+    rows, owners = make_templates(model.space, faces, labels)
     counts = np.bincount(owners).astype("<i4")
     return _Block(number, "\n".join(names).encode(), counts.tobytes(), rows.astype("<f4").tobytes())
 
@@ -188,5 +195,4 @@ def _assemble(model: Model, blocks: Iterable[_Block], size: int) -> Recognizer:
     each = np.frombuffer(b"".join(counts), "<i4")
     owners = np.repeat(np.arange(len(each)), each)
     rows = templates[:filled].view("<f4").reshape(len(owners), -1)
-    roster = Roster(METHODS[model.method], rows, owners)
-    return Recognizer(model, b"\n".join(names).decode().split("\n"), roster)
+    return Recognizer(model, b"\n".join(names).decode().split("\n"), TemplateIndex(rows, owners))

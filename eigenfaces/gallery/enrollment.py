@@ -8,17 +8,13 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Literal
 
-import numpy as np
-
 from eigenfaces.errors import FaceError, GalleryError, ImageError
-from eigenfaces.gallery.cache import load_recognizer, weights_of
+from eigenfaces.gallery.cache import load_recognizer, projections_of
 from eigenfaces.gallery.crops import Crop, insert
 from eigenfaces.gallery.database import Database
 from eigenfaces.images.read import Source, label_of
 from eigenfaces.normalization.normalizer import Normalizer, Subject
-from eigenfaces.parallel import map_each
-from eigenfaces.progress import track
-from eigenfaces.recognition.doubts import doubts
+from eigenfaces.recognition.label_warnings import label_warnings
 from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.text import from_file_name
 
@@ -55,23 +51,24 @@ def enroll(
 ) -> list[Enrolled]:
     """Store each photo's subject under its name. A bad photo raises, unless `skip_bad`."""
 
-    def prepare(job: tuple[str, Source | Subject]) -> tuple[Enrolled, Crop | None]:
-        name, source = job
+    def prepare(
+        job: tuple[tuple[str, Source | Subject], Subject | ImageError | FaceError],
+    ) -> tuple[Enrolled, Crop | None]:
+        (name, source), subject = job
         file = "camera" if isinstance(source, Subject) else label_of(source)
-        try:
-            subject = source if isinstance(source, Subject) else normalizer.checked_subject(source)
-        except (ImageError, FaceError) as error:
+        if not isinstance(subject, Subject):
             if not skip_bad:
-                raise
-            return Enrolled(file, name, "error", error=str(error)), None
+                raise subject
+            return Enrolled(file, name, "error", error=str(subject)), None
         notes = (f"took the largest of {subject.others + 1} faces",) if subject.others else ()
         return Enrolled(file, name, "added", notes=notes), Crop.of(subject)
 
+    subjects = normalizer.subjects([source for _, source in photos])
     results: list[Enrolled] = []
     waiting: dict[int, tuple[Crop, int]] = {}
     # The slow work is done before the lock is taken; the crops wait in a nameless private file.
     with database.explained(), SpooledTemporaryFile(2**24) as spool:
-        for result, crop in track(map_each(prepare, photos), "Finding faces", len(photos)):
+        for result, crop in map(prepare, zip(photos, subjects, strict=True)):
             if crop is not None:
                 waiting[len(results)] = crop._replace(png=b""), spool.write(crop.png)
             results.append(result)
@@ -100,14 +97,14 @@ def _mix_ups(database: Database, added: Iterable[Enrolled]) -> dict[int | None, 
         return {}
     recognizer = load_recognizer(database, pretrained_model(), shipped=True)
     with database.reading() as connection:
-        weights = {name: weights_of(connection, recognizer.model, name) for name in new}
-    faces = [(name, face) for name in new for face in weights[name] if face in new[name]]
-    if not faces:
-        return {}
-    people = {name: np.array(list(weights[name].values())) for name in new if weights[name]}
-    rows = np.array([weights[name][face] for name, face in faces])
-    notes = doubts(recognizer, rows, [name for name, _ in faces], people)
-    return {face: note for (_, face), note in zip(faces, notes, strict=True)}
+        people = {name: projections_of(connection, recognizer.model, name) for name in new}
+    places = {
+        name: [place for place, face in enumerate(numbers) if face in new[name]]
+        for name, (numbers, _) in people.items()
+    }
+    notes = label_warnings(recognizer, {name: faces for name, (_, faces) in people.items()}, places)
+    numbers = [people[name][0][place] for name in places for place in places[name]]
+    return dict(zip(numbers, notes, strict=True))
 
 
 def _base_name(file: str) -> str:

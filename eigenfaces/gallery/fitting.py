@@ -6,14 +6,15 @@ from functools import partial
 
 from eigenfaces.gallery.crops import Crop, all_faces, any_aligned, read_crops
 from eigenfaces.gallery.database import Database, revision_of
-from eigenfaces.gallery.people import read_recipe, write_recipe
+from eigenfaces.gallery.people import read_settings, write_settings
 from eigenfaces.gallery.spaces import keep_fitted, read_fitted
 from eigenfaces.normalization.normalizer import Subject
 from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
-from eigenfaces.recognition.methods import PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, pretrained_model
-from eigenfaces.recognition.tasks import train_subjects
+from eigenfaces.recognition.settings import PRETRAINED, TrainingSettings
+from eigenfaces.recognition.trainer import with_rate
+from eigenfaces.recognition.training import train_subjects
 
 
 def current_model(database: Database, cropped: bool) -> Model:
@@ -23,37 +24,41 @@ def current_model(database: Database, cropped: bool) -> Model:
 
 def _read_or_fit(database: Database, cropped: bool, cache: bool) -> Model:
     with database.reading(cache=cache) as connection:
-        recipe = read_recipe(connection)
-        if recipe.method == PRETRAINED:
-            return pretrained_model()
+        settings = read_settings(connection)
+        if settings.method == PRETRAINED:
+            return with_rate(pretrained_model(), settings)
         aligned = not cropped or any_aligned(connection)
         if stored := read_fitted(connection, aligned):
             return stored
         revision, faces = revision_of(connection), all_faces(connection)
-    if recipe.n_components is not None:  # people may have left since the count was chosen
-        recipe = replace(recipe, n_components=min(recipe.n_components, max(len(faces) - 1, 1)))
-    model = _fit(database, faces, recipe, aligned)
+    if settings.n_components is not None:  # people may have left since the count was chosen
+        settings = replace(
+            settings, n_components=min(settings.n_components, max(len(faces) - 1, 1))
+        )
+    model = _fit(database, faces, settings, aligned)
     database.cache(revision, partial(keep_fitted, model=model))
     return model
 
 
-def switch_method(database: Database, recipe: Recipe) -> Model:
+def switch_method(database: Database, settings: TrainingSettings) -> Model:
     """Use this method from now on, if it can be trained on the gallery as it stands."""
     with database.reading() as connection:
         revision, faces = revision_of(connection), all_faces(connection)
         aligned = any_aligned(connection)
-    fitted = None if recipe.method == PRETRAINED else _fit(database, faces, recipe, aligned)
+    fitted = None if settings.method == PRETRAINED else _fit(database, faces, settings, aligned)
 
     def switch(connection: sqlite3.Connection) -> None:
-        write_recipe(connection, recipe)
+        write_settings(connection, settings)
         if fitted and revision_of(connection) == revision:
             keep_fitted(connection, fitted)
 
     database.change(switch)
-    return fitted or pretrained_model()
+    return fitted or with_rate(pretrained_model(), settings)
 
 
-def _fit(database: Database, faces: list[tuple[int, str]], recipe: Recipe, aligned: bool) -> Model:
+def _fit(
+    database: Database, faces: list[tuple[int, str]], settings: TrainingSettings, aligned: bool
+) -> Model:
     names = dict(faces)
     crops = dict(read_crops(database, names))
 
@@ -62,4 +67,4 @@ def _fit(database: Database, faces: list[tuple[int, str]], recipe: Recipe, align
         return subject._replace(face=subject.face.aligned()) if aligned else subject
 
     subjects = list(track(map_each(decode, crops.values()), "Reading faces", len(crops)))
-    return train_subjects(subjects, [names[face] for face in crops], recipe).model
+    return train_subjects(subjects, [names[face] for face in crops], settings).model

@@ -6,20 +6,21 @@ Whatever needs images is imported where it is used, so that listing and renaming
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 from eigenfaces.errors import InvalidValueError
 from eigenfaces.files import PathLike
 from eigenfaces.gallery import people
 from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import Person, StoredFace
-from eigenfaces.recognition.methods import (
-    DEFAULT_FALSE_ACCEPT_RATE,
+from eigenfaces.recognition.settings import (
     DEFAULT_TOP,
     PRETRAINED,
-    Recipe,
+    InputKeywords,
+    OptionKeywords,
+    TrainingKeywords,
+    TrainingSettings,
 )
 from eigenfaces.text import clean_name
 
@@ -78,91 +79,113 @@ class Gallery:
         name: str,
         images: Source | Iterable[Source | Subject],
         *,
-        cropped: bool = False,
-        min_face: int | None = None,
         skip_bad: bool = False,
+        **options: Unpack[InputKeywords],
     ) -> list[Enrolled]:
-        """Add the subject of each image (paths, folders or arrays) to a person, in one step.
+        """Add the subject of each image to a person, all in one step.
 
-        An unreadable image raises `ImageError`, one with no clear subject `FaceError`, and nothing
-        is stored. With `skip_bad` the rest is stored, and the results say what was not.
+        Parameters
+        ----------
+        name : str
+        images : a path, a folder or an array, or a list of them
+        skip_bad : bool
+            Store the rest even if some image cannot be used; the results say which.
+        **options
+            `cropped` and `min_face`, as in `Options`.
+
+        Returns
+        -------
+        list of Enrolled
+            One for each image.
+
+        Raises
+        ------
+        ImageError, FaceError
+            If an image cannot be read, or has no clear subject. Nothing is stored then.
         """
-        photos = {name: images}
-        return self.enroll_people(photos, cropped=cropped, min_face=min_face, skip_bad=skip_bad)
+        return self.enroll_people({name: images}, skip_bad=skip_bad, **options)
 
     def enroll_people(
         self,
         photos: PathLike | Mapping[str, Source | Iterable[Source | Subject]],
         *,
-        cropped: bool = False,
-        min_face: int | None = None,
         skip_bad: bool = False,
+        **options: Unpack[InputKeywords],
     ) -> list[Enrolled]:
         """`enroll` for a folder that holds one folder a person, or for images by name."""
         from eigenfaces.gallery.enrollment import enroll
         from eigenfaces.images.folders import expand, people_in
         from eigenfaces.normalization.normalizer import Normalizer
 
-        if self._model and not self._model.aligned and not cropped:
+        normalizer = Normalizer(**options)
+        if self._model and not self._model.space.features.aligned and not normalizer.cropped:
             raise InvalidValueError("this model was trained on ready crops: enroll with --cropped")
         named = photos if isinstance(photos, Mapping) else people_in(photos)
         jobs = [(clean_name(name), image) for name in named for image in expand(named[name])]
         if not jobs:
             raise InvalidValueError("there is nothing to enroll: give at least one image")
-        return enroll(self._database, jobs, Normalizer(cropped, min_face), skip_bad=skip_bad)
+        return enroll(self._database, jobs, normalizer, skip_bad=skip_bad)
 
     def identify(
-        self,
-        image: Source,
-        *,
-        top: int = DEFAULT_TOP,
-        cropped: bool = False,
-        min_face: int | None = None,
-        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+        self, image: Source, *, top: int = DEFAULT_TOP, **options: Unpack[OptionKeywords]
     ) -> list[Match]:
-        """One match a face, largest first; one ``not_a_face`` match if there is none."""
-        return self.recognizer(
-            cropped=cropped, min_face=min_face, false_accept_rate=false_accept_rate
-        ).identify(image, top=top)
+        """Name the faces in one image. See `Recognizer.identify`."""
+        return self.recognizer(**options).identify(image, top=top)
 
-    def recognizer(
-        self,
-        *,
-        cropped: bool = False,
-        min_face: int | None = None,
-        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
-    ) -> Recognizer:
-        """The gallery as it stands now, retrained if need be. Cheap while nothing changes."""
+    def recognizer(self, **options: Unpack[OptionKeywords]) -> Recognizer:
+        """The gallery as it stands now, retrained if need be. It is cheap while nothing changes.
+
+        Parameters
+        ----------
+        **options
+            Any fields of `Options`. The recognizer keeps them.
+        """
         from eigenfaces.gallery.cache import load_recognizer
         from eigenfaces.gallery.fitting import current_model
-        from eigenfaces.normalization.normalizer import Normalizer
 
-        revision = self._revision()
+        revision, cropped = self._revision(), bool(options.get("cropped"))
         loaded = self._loaded.get(cropped)  # read once: another thread may clear it
         if loaded is None or loaded[0] != revision:
             model = self._model or current_model(self._database, cropped)
             shipped = self._model is None and model.method == PRETRAINED
             loaded = revision, load_recognizer(self._database, model, shipped=shipped)
             self._loaded[cropped] = loaded
-        return replace(
-            loaded[1],
-            normalizer=Normalizer(cropped, min_face),
-            false_accept_rate=false_accept_rate,
-        )
+        return loaded[1].with_options(**options)
 
     def train(
-        self, method: str, *, n_components: int | None = None, variance: float | None = None
+        self,
+        method: str,
+        *,
+        false_accept_rate: float | None = None,
+        **settings: Unpack[TrainingKeywords],
     ) -> Model:
-        """Use this method from now on. Later changes retrain it by themselves."""
+        """Use this method from now on. Later changes retrain it by themselves.
+
+        Parameters
+        ----------
+        method : {"pretrained", "eigen", "fisher", "robust"}
+        false_accept_rate, n_components, variance, size, normalize, class_means : optional
+            See `TrainingSettings`. The gallery keeps them.
+
+        Returns
+        -------
+        Model
+
+        Raises
+        ------
+        TooFewFacesError
+            If the method needs more people or photos. Nothing is changed then.
+        """
         from eigenfaces.gallery.fitting import switch_method
 
-        return switch_method(self._database, Recipe(method, n_components, variance))
+        chosen = TrainingSettings(method, false_accept_rate=false_accept_rate, **settings)
+        return switch_method(self._database, chosen)
 
     @property
     def method(self) -> str:
         """The method that the gallery uses."""
         with self._database.reading() as connection:
-            return people.read_recipe(connection).method
+            return people.read_settings(connection).method
 
     def people(self) -> list[Person]:
         """Everybody, by name."""

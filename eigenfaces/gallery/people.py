@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import asdict, dataclass
 
 from eigenfaces.errors import GalleryError
-from eigenfaces.recognition.methods import Recipe
+from eigenfaces.recognition.settings import TrainingSettings
 from eigenfaces.text import clean_name
 
 
@@ -66,11 +66,11 @@ def remove(connection: sqlite3.Connection, name: str, face: int | None) -> int:
     return len(doomed)
 
 
-def read_recipe(connection: sqlite3.Connection) -> Recipe:
+def read_settings(connection: sqlite3.Connection) -> TrainingSettings:
     """The gallery's training settings. A field that is not stored has its default."""
     (training,) = connection.execute("SELECT training FROM settings").fetchone()
     try:
-        return Recipe(**json.loads(training))
+        return TrainingSettings(**json.loads(training))
     except (TypeError, ValueError) as error:
         raise GalleryError(
             "the gallery's training settings are damaged, or from a newer release: "
@@ -78,9 +78,9 @@ def read_recipe(connection: sqlite3.Connection) -> Recipe:
         ) from error
 
 
-def write_recipe(connection: sqlite3.Connection, recipe: Recipe) -> None:
+def write_settings(connection: sqlite3.Connection, settings: TrainingSettings) -> None:
     """Store new training settings, and drop what was fitted under the old ones."""
-    training = json.dumps(asdict(recipe), default=lambda numpy_number: numpy_number.item())
+    training = json.dumps(asdict(settings), default=lambda numpy_number: numpy_number.item())
     connection.execute("UPDATE settings SET training = ?", (training,))
     connection.execute("DELETE FROM spaces WHERE origin = 'fitted'")
 

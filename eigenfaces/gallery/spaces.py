@@ -63,7 +63,7 @@ def _insert(
     connection: sqlite3.Connection, model: Model, origin: str, archive: bytes | None
 ) -> None:
     """A new model pushes out the oldest."""
-    aligned = bool(model.aligned)
+    aligned = bool(model.space.features.aligned)
     connection.execute("DELETE FROM spaces WHERE digest = ?", (model.digest,))
     connection.execute(
         "INSERT INTO spaces (digest, origin, aligned, checksum, archive) VALUES (?, ?, ?, ?, ?)",

@@ -29,15 +29,19 @@ _IMAGE_ENDING = re.compile(
 
 def expand(sources: Source | Iterable[Source | _Other]) -> Iterator[Source | _Other]:
     """One source or many, with each folder replaced by the images under it, in natural order."""
-    single = isinstance(sources, str | bytes | DeadEnd) or not isinstance(sources, Iterable)
-    if isinstance(sources, np.ndarray):
-        single = sources.ndim < 3 or (sources.ndim == 3 and sources.shape[2] in (1, 3, 4))
-    for source in [sources] if single else sources:  # type: ignore[union-attr]
+    for source in [sources] if is_one_image(sources) else sources:  # type: ignore[union-attr]
         if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112
             folder = os.fspath(source)
             yield from list(_walk(folder, ())) or [DeadEnd(folder, "no images in this folder")]
         else:
             yield source  # type: ignore[misc]
+
+
+def is_one_image(sources: object) -> bool:
+    """Whether this stands for one image or folder, and not for several. RGB is one image."""
+    if isinstance(sources, np.ndarray):
+        return sources.ndim < 3 or (sources.ndim == 3 and sources.shape[2] in (1, 3, 4))
+    return isinstance(sources, str | bytes | DeadEnd) or not isinstance(sources, Iterable)
 
 
 def people_in(folder: PathLike) -> dict[str, list[Source]]:

@@ -1,4 +1,9 @@
-"""The leading eigenpairs of a scatter matrix ``BᵀB``, by the cheapest accurate route."""
+"""The leading eigenpairs of a scatter matrix ``BᵀB``.
+
+LAPACK solves a small problem whole. When few of many pairs are wanted, block Lanczos with full
+reorthogonalization (Golub and Underwood, 1977) finds them. It is written out here because it is
+several times as fast as SciPy's ARPACK, which multiplies one vector at a time (docs/speed.md).
+"""
 
 from collections.abc import Callable
 
@@ -7,7 +12,9 @@ import numpy as np
 from eigenfaces.arrays import Floats
 
 _DENSE_UP_TO = 700
+"""Up to this size, solving the whole problem is quicker than iterating."""
 _MAX_KRYLOV_SHARE = 0.7
+"""A Krylov space that needs more than this share of all dimensions saves nothing."""
 
 
 def leading_eigenpairs(factor: Floats, count: int | None) -> tuple[Floats, Floats]:

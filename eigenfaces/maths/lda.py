@@ -1,11 +1,11 @@
-"""The regularized linear discriminant: directions that part classes."""
+"""Regularized linear discriminant analysis (Fisher, 1936; Friedman, 1989)."""
 
 import numpy as np
 
 from eigenfaces.arrays import Floats, Integers
 
 _FULL_WEIGHT = 40
-"""A class with more rows than this weighs only as much as one with this many."""
+"""A class with more rows weighs as one with this many, so that no one person sets the scatter."""
 
 
 def class_means(rows: Floats, labels: Integers) -> Floats:
@@ -14,33 +14,39 @@ def class_means(rows: Floats, labels: Integers) -> Floats:
     order = np.argsort(labels, kind="stable")
     starts = np.cumsum(counts) - counts
     means = np.empty((len(counts), rows.shape[1]), rows.dtype)
-    for size in np.unique(counts):
+    for size in np.unique(counts):  # classes of one size are averaged in one step
         classes = np.flatnonzero(counts == size)
         means[classes] = rows[order[starts[classes, None] + np.arange(size)]].mean(axis=1)
     return means
 
 
-def fit_discriminant(
+def fit_lda(
     rows: Floats, labels: Integers, *, shrinkage: float, nuisance: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    """Whiten the spread within classes, then turn onto the widest directions between them.
+    """Solve the generalized eigenproblem ``S_b w = λ S_w w``.
+
+    S_b is the covariance between classes and S_w that within them. With few samples S_w is
+    singular, so it is replaced by ``(1 - shrinkage) S_w + shrinkage (tr S_w / D) I``.
 
     Parameters
     ----------
     rows : (M, D) array
     labels : (M,) array of 0 to C - 1
     shrinkage : float
-        The share of the within-class covariance that is replaced by a sphere, in (0, 1].
+        In (0, 1].
     nuisance : (N, D) array, optional
-        Changes that leave a class as it is. Their covariance joins that within classes.
+        Changes to a row that leave its class as it is. Their covariance is added to S_w.
 
     Returns
     -------
     directions : (D, D) array
-        One a column, best first. Only the first C - 1 part the class means.
+        One w a column, best first, scaled so that ``wᵀ S_w w = 1``. Only the first C - 1
+        separate the class means.
     separations : (D,) array
-        The variance between classes along each, in units of that within them.
+        Each λ: the variance between classes, in units of that within them.
     """
+    from scipy.linalg import eigh
+
     sizes = np.bincount(labels)
     weights = np.minimum(sizes, _FULL_WEIGHT)
     means = class_means(rows, labels)
@@ -48,25 +54,26 @@ def fit_discriminant(
     within = (spread.T @ spread).astype(np.float64) / max(float(weights @ (1 - 1 / sizes)), 1)
     if nuisance is not None:
         within += nuisance.T @ nuisance / len(nuisance)
-    apart = means - np.average(means, axis=0, weights=weights)
-    apart *= np.sqrt(weights / weights.sum())[:, None]
+    offsets = means - np.average(means, axis=0, weights=weights)
+    between = (offsets.T * (weights / weights.sum())) @ offsets
 
     dimensions = rows.shape[1]
-    sphere = max(np.trace(within), 1e-6 * np.sum(apart**2), 1e-30) / dimensions
-    shrunk = (1 - shrinkage) * within + shrinkage * sphere * np.eye(dimensions)
-    whiten = np.linalg.inv(np.linalg.cholesky(shrunk)).T
-    between = apart @ whiten
-    # Directions that part no means would come in an order left to rounding: prefer early columns.
-    tie_break = np.diag(np.linspace(1e-7, 0, dimensions))
-    separations, axes = np.linalg.eigh(between.T @ between + tie_break)
-    return (whiten @ axes[:, ::-1]).astype(rows.dtype), np.maximum(separations[::-1], 0)
+    mean_variance = max(np.trace(within), 1e-6 * np.trace(between), 1e-30) / dimensions
+    within = (1 - shrinkage) * within + shrinkage * mean_variance * np.eye(dimensions)
+    # Directions with λ = 0 would come in an order left to rounding: prefer the early columns.
+    between += np.diag(np.linspace(1e-7, 0, dimensions) * shrinkage * mean_variance)
+    separations, directions = eigh(between, within, check_finite=False)
+    return directions[:, ::-1].astype(rows.dtype), np.maximum(separations[::-1], 0)
 
 
-def between_share(rows: Floats, labels: Integers) -> float:
-    """The share of the variance that lies between classes, from 0 to 1 (intraclass correlation).
-
-    Some class needs two rows.
-    """
+def intraclass_correlation(rows: Floats, labels: Integers) -> float:
+    """The share of the variance that lies between classes, up to 1. Some class needs two rows."""
     spread = rows - class_means(rows, labels)[labels]
     within = np.vecdot(spread, spread).sum() / (len(rows) - labels.max() - 1)
     return float(1 - within / max(rows.var(axis=0, ddof=1).sum(), 1e-30))
+
+
+def unit_length(rows: Floats) -> Floats:
+    """Each row scaled to length one, so that Euclidean distance follows the cosine."""
+    scaled: Floats = rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-20)[..., None]
+    return scaled

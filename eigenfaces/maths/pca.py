@@ -47,21 +47,19 @@ class Subspace:
 
     def residual(self, rows: ArrayLike) -> Floats:
         """The Euclidean distance from each row to its reconstruction: (..., D) to (...)."""
-        centered = self._centered(rows)
-        rest = centered - (centered @ self.components.T) @ self.components
-        distances: Floats = np.linalg.norm(rest, axis=-1)
-        return distances
+        return self.decompose(rows)[1]
 
     def decompose(self, rows: ArrayLike) -> tuple[Floats, Floats]:
-        """Weights and residuals in one pass, by Pythagoras.
-
-        Half the work of `project` with `residual`, but a residual near zero keeps only half
-        of its digits.
-        """
+        """`project` and `residual` in one pass, by Pythagoras: ``ε² = ‖Γ - Ψ‖² - ‖Ω‖²``."""
         centered = self._centered(rows)
         weights = centered @ self.components.T
-        rest = np.vecdot(centered, centered) - np.vecdot(weights, weights)
-        return weights, np.sqrt(np.maximum(rest, 0))
+        total = np.vecdot(centered, centered)
+        squares = np.asarray(total - np.vecdot(weights, weights))
+        # For a row in or near the subspace that difference is mostly rounding: measure directly.
+        if (near := squares < 1e-3 * total).any():
+            rest = centered[near] - weights[near] @ self.components
+            squares[near] = np.vecdot(rest, rest)
+        return weights, np.sqrt(squares)
 
     def leading(self, count: int) -> "Subspace":
         """The same space with at most `count` components."""
@@ -95,36 +93,62 @@ def fit_pca(
         are dropped, so fewer may come back. The default keeps all.
     variance : float, optional
         Instead, keep the fewest components that hold this share of the variance, in (0, 1].
+
+    Returns
+    -------
+    Subspace
+
+    Examples
+    --------
+    >>> space = fit_pca([(1, 2), (3, 3), (3, 5), (5, 4)], n_components=1)
+    >>> space.project([(5, 6)]).shape
+    (1, 1)
     """
     data = _as_matrix(rows)
     samples, dimensions = data.shape
-    most = min(samples - 1, dimensions)
-    check_size_request(n_components, variance, most)
+    check_size_request(n_components, variance, min(samples - 1, dimensions))
 
+    # The mean Ψ, and the differences Φ = Γ - Ψ as the columns of A.
     with np.errstate(over="ignore", invalid="ignore"):
         mean = data.mean(axis=0, dtype=np.float64).astype(_working_type(data))
-        centered = data - mean
-        scatter = float(np.vecdot(centered, centered).sum(dtype=np.float64))
+        A = (data - mean).T
+        scatter = float(np.vecdot(A.T, A.T).sum(dtype=np.float64))
+    _check_scatter(scatter, mean, samples)
+
+    if samples <= dimensions:
+        # AAᵀ is D×D. But if AᵀAv = λv, then AAᵀ(Av) = λ(Av): solve the M×M problem, and map back.
+        eigenvalues, v = leading_eigenpairs(A, n_components)
+        count = _count_to_keep(eigenvalues[: samples - 1], variance, scatter)
+        components = np.ascontiguousarray(v[:, :count].T) @ A.T  # each row is u = Av
+    else:
+        eigenvalues, u = leading_eigenpairs(A.T, n_components)
+        count = _count_to_keep(eigenvalues, variance, scatter)
+        components = np.ascontiguousarray(u[:, :count].T)
+
+    # Scale each to unit length. Its sign is arbitrary, so make its largest entry positive.
+    peaks = components[np.arange(count), np.abs(components).argmax(axis=1)]
+    components *= (np.sign(peaks) / np.sqrt(np.vecdot(components, components)))[:, None]
+    return Subspace(mean, components, eigenvalues[:count] / (samples - 1), scatter / (samples - 1))
+
+
+def _count_to_keep(eigenvalues: Floats, variance: float | None, scatter: float) -> int:
+    """How many eigenvalues stand clear of rounding, and are needed for this share of variance."""
+    precision = float(np.finfo(eigenvalues.dtype).eps)
+    noise = eigenvalues[0] * precision * max(16, np.sqrt(len(eigenvalues)))
+    count = int(np.sum(eigenvalues > noise))
+    if variance is None:
+        return count
+    shares = np.cumsum(eigenvalues, dtype=np.float64) / scatter
+    return min(count, int(np.searchsorted(shares, variance - 4 * precision)) + 1)
+
+
+def _check_scatter(scatter: float, mean: Floats, samples: int) -> None:
     if not np.isfinite(scatter):
         raise InvalidValueError(
             "the rows hold NaN, infinite or huge values: remove or rescale them"
         )
-    precision = float(np.finfo(centered.dtype).eps)
-    if scatter <= samples * (4 * precision * float(np.linalg.norm(mean))) ** 2:
+    if scatter <= samples * (4 * float(np.finfo(mean.dtype).eps * np.linalg.norm(mean))) ** 2:
         raise InvalidValueError("all the rows are the same: add some that differ")
-
-    few_samples = samples <= dimensions
-    values, vectors = leading_eigenpairs(centered.T if few_samples else centered, n_components)
-    keep = min(most, int(np.sum(values > values[0] * precision * max(16, np.sqrt(most)))))
-    if variance is not None:
-        shares = np.cumsum(values[:keep], dtype=np.float64) / scatter
-        keep = min(keep, int(np.searchsorted(shares, variance - 4 * precision)) + 1)
-
-    axes = np.ascontiguousarray(vectors[:, :keep].T)
-    components = axes @ centered if few_samples else axes
-    peaks = components[np.arange(keep), np.abs(components).argmax(axis=1)]
-    components *= (np.sign(peaks) / np.sqrt(np.vecdot(components, components)))[:, None]
-    return Subspace(mean, components, values[:keep] / (samples - 1), scatter / (samples - 1))
 
 
 def check_size_request(n_components: int | None, variance: float | None, most: int) -> None:

@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
+import cv2
+
 from eigenfaces.arrays import Pixels, Points
 from eigenfaces.detection.detector import Detection, shipped_detector
 from eigenfaces.detection.geometry import Box, CropTemplate, SimilarityTransform, warp
 
 CROP = CropTemplate(160, 160, SimilarityTransform(79.5 + 87.5j, 40))
-"""The whole head, upright, with room for another model to align it again."""
+"""The whole head, upright, with a margin so that any kind of features can be cut from it."""
 
-_NOWHERE = Box(0, 0, 0, 0)
+_NO_BOX = Box(0, 0, 0, 0)
 
 
 class Face(NamedTuple):
@@ -18,32 +20,35 @@ class Face(NamedTuple):
     Attributes
     ----------
     crop : (H, W) array
-        In the `CROP` frame if there are landmarks; else an image that was given as one face.
-    landmarks : (5,) array or None
-        Eyes, nose and mouth corners in the crop.
+        The aligned head, 160×160, if there are landmarks. Otherwise a ready crop: an image that
+        was given as one face.
+    landmarks : (5,) complex array or None
+        The eyes, nose and mouth corners in the crop, each as ``x + yj``.
     box : Box
         Where it was in its photo; empty for a face from a gallery.
-    face_distance : float
-        The distance from the detector's face space, if it was aligned.
     is_face : bool
-        False for a given crop that was aligned and failed the face test.
+        False if it was aligned, but the detector's classifier took it for something else.
     """
 
     crop: Pixels
     landmarks: Points | None = None
-    box: Box = _NOWHERE
-    face_distance: float = 0.0
+    box: Box = _NO_BOX
     is_face: bool = True
 
     @classmethod
-    def cut(cls, image: Pixels, found: Detection, box: Box = _NOWHERE) -> "Face":
-        """Cut out what the detector found in an image."""
+    def cut(cls, image: Pixels, found: Detection, box: Box = _NO_BOX) -> "Face":
+        """Cut a detection out of its image."""
         landmarks = CROP.transform.to_image(found.transform.to_face(found.landmarks))
-        crop = warp(image, found.transform, CROP)
-        return cls(crop, landmarks, box, found.face_distance, found.score > 0)
+        return cls(warp(image, found.transform, CROP), landmarks, box, found.score > 0)
 
     def aligned(self) -> "Face":
         """This face with landmarks, which are looked for if it has none yet."""
         if self.landmarks is not None:
             return self
         return Face.cut(self.crop, shipped_detector().align_crop(self.crop), self.box)
+
+    def resample(self, template: CropTemplate) -> Pixels:
+        """The face in a template. With no landmarks, the whole crop is resized to fit."""
+        if self.landmarks is None:
+            return cv2.resize(self.crop, template[:2], interpolation=cv2.INTER_AREA)
+        return warp(self.crop, CROP.transform, template)

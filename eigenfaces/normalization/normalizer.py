@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from typing import NamedTuple
@@ -11,11 +11,11 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from eigenfaces.arrays import Flags, Pixels
+from eigenfaces.arrays import Flags
 from eigenfaces.detection.detector import Detection, Detector, shipped_detector
 from eigenfaces.detection.face_classifier import thumbnails
 from eigenfaces.detection.geometry import Box, SimilarityTransform
-from eigenfaces.errors import FaceError, InvalidValueError, UnfitError
+from eigenfaces.errors import FaceError, ImageError, InvalidValueError, UnfitError
 from eigenfaces.images.read import (
     NOTE_KEY,
     Photo,
@@ -26,7 +26,9 @@ from eigenfaces.images.read import (
     read_photo,
 )
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import pictures
+from eigenfaces.normalization.pixels import resize_faces
+from eigenfaces.parallel import map_batches
+from eigenfaces.progress import track
 
 LEAST_MIN_FACE = 20
 
@@ -130,13 +132,39 @@ class Normalizer:
         chosen = min(rivals, key=lambda face: _off_center(face.box, photo.shape))
         return Subject(chosen, digest_of(usual.pixels), len(faces) - 1)
 
-    def checked_subject(self, source: Source) -> Subject:
-        """`subject`, with the face test applied to a ready crop too."""
-        subject = self.subject(source)
-        crops = [subject.face]
-        if self.cropped and subject.face.box.width and not judge_crops(crops, pictures(crops))[0]:
-            raise FaceError(f"{label_of(source)}: not a face")
-        return subject
+    def subjects(
+        self, sources: Sequence[Source | Subject], *, check: bool = True, central: bool = False
+    ) -> Iterable[Subject | ImageError | FaceError]:
+        """Each image's `subject`, or the error that says why it has none, on every core.
+
+        With `check`, a ready crop that does not look like a face is an error too.
+        """
+
+        def attempt(source: Source | Subject) -> Subject | ImageError | FaceError:
+            try:
+                return (
+                    source if isinstance(source, Subject) else self.subject(source, central=central)
+                )
+            except (ImageError, FaceError) as error:
+                return error.with_traceback(None)  # a traceback would keep the whole photo
+
+        def work(batch: list[Source | Subject]) -> list[Subject | ImageError | FaceError]:
+            found = [attempt(source) for source in batch]
+            # A face with no box comes from an export, and was checked when it was first enrolled.
+            unchecked = {
+                place: each.face
+                for place, each in enumerate(found)
+                if check and self.cropped and isinstance(each, Subject) and each.face.box.width
+            }
+            for place, verdict in zip(
+                unchecked, look_like_faces([*unchecked.values()]), strict=True
+            ):
+                if not verdict:
+                    found[place] = FaceError(f"{label_of(batch[place])}: not a face")  # type: ignore[arg-type]
+            return found
+
+        results = map_batches(work, sources, 200 if self.cropped else 2)
+        return track(results, "Finding faces", len(sources))
 
     def _photo_zoom(self, short: int, long: int) -> int:
         return _power_of_two(self._smallest(short, long) / _SHARP_FACE)
@@ -151,15 +179,18 @@ class Normalizer:
 _USUAL = Normalizer()
 
 
-def judge_crops(faces: Sequence[Face], small: Pixels, near: Flags | bool = True) -> Flags:
-    """The face test for crops taken as they are, given their `pictures`.
+def look_like_faces(faces: Sequence[Face]) -> Flags:
+    """Whether the detector takes each for a face, and not for a flat field, a blob or noise.
 
-    A blob can lie `near` a small face space, and a face in a new light far from it. So a crop
-    that is not both near and plainly a face is aligned and put to the detector's test.
+    An aligned face has its verdict already. A ready crop goes to a quick classifier of thumbnails,
+    and is aligned for the detector's own classifier only if that one doubts it.
     """
-    verdicts = near & (shipped_detector().crop_test.score(thumbnails(small)) > 0)
+    if not faces or faces[0].landmarks is not None:
+        return np.array([face.is_face for face in faces], bool)
+    detector = shipped_detector()
+    verdicts = detector.crop_test.score(thumbnails(resize_faces(faces))) > 0
     for index in np.flatnonzero(~verdicts).tolist():
-        verdicts[index] = shipped_detector().align_crop(faces[index].crop, enough=0).score > 0
+        verdicts[index] = detector.align_crop(faces[index].crop, enough=0).score > 0
     return verdicts
 
 

@@ -1,1 +1,1 @@
-"""The model, its training and thresholds, and the recognizer. No SQL, no printing."""
+"""The method, its trainer and thresholds, and the recognizer. Start at `method`."""

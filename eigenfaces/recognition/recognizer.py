@@ -1,174 +1,195 @@
-"""The one recognizer: project a probe, find the nearest people, apply both thresholds."""
+"""The one recognizer: it runs the method on images, and gives a `Match` for each face."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, Self, Unpack
 
 import numpy as np
 
-from eigenfaces.arrays import Flags, Floats, Integers
+from eigenfaces.arrays import Flags, Floats
 from eigenfaces.errors import ImageError, InvalidValueError
 from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
 from eigenfaces.images.read import Source
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import PIXELS, describe, pictures, pixel_rows
-from eigenfaces.normalization.normalizer import Normalizer, judge_crops
+from eigenfaces.normalization.features import PIXELS
+from eigenfaces.normalization.normalizer import Normalizer, look_like_faces
 from eigenfaces.parallel import batches, map_batches
-from eigenfaces.recognition.match import Candidate, Match, Status
-from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, DEFAULT_TOP
+from eigenfaces.recognition.match import NO_FACE, STATUSES, Candidate, Match, Reason
+from eigenfaces.recognition.method import decide, find_nearest, normalize, project
 from eigenfaces.recognition.model import Model
-from eigenfaces.recognition.roster import Nearest, Roster
-from eigenfaces.recognition.thresholds import Thresholds, check_rate
+from eigenfaces.recognition.settings import DEFAULT_TOP, OptionKeywords, Options
+from eigenfaces.recognition.templates import Nearest, Projection, TemplateIndex
 
 
-class Probes(NamedTuple):
-    """Faces as a model sees them: (N, K) weights, and three (N,) arrays."""
-
-    weights: Floats
-    novelties: Floats
-    face_distances: Floats
-    is_face: Flags
-
-    def take(self, chosen: Integers | list[int]) -> "Probes":
-        """Only these faces."""
-        return Probes._make(part[chosen] for part in self)
-
-
-def examine(model: Model, faces: Sequence[Face]) -> Probes:
-    """Project faces and apply the face test."""
-    faces = [model.prepare(face) for face in faces]
-    if model.aligned:
-        rows = describe(faces, model.description)
-        if model.space.gain:
-            weights, _, novelties = model.space.decompose(rows)
-        else:
-            weights, novelties = model.space.weights(rows), np.zeros(len(rows))
-        distances = np.array([face.face_distance for face in faces])
-        return Probes(weights, novelties, distances, np.array([face.is_face for face in faces]))
-    small = pictures(faces)
-    rows = pixel_rows(small) if model.description == PIXELS else describe(faces, model.description)
-    weights, distances, novelties = model.space.decompose(rows)
-    near = distances <= model.thresholds.face_limit
-    return Probes(weights, novelties, distances, judge_crops(faces, small, near))
-
-
-class Verdicts(NamedTuple):
-    """For each probe: the nearest people, the threshold, and whether the nearest is named."""
+class Decisions(NamedTuple):
+    """For each probe: the nearest people, its threshold, and why it gets no name (or None)."""
 
     nearest: Nearest
     thresholds: Floats
-    known: Flags
-
-
-def judge(
-    probes: Probes, roster: Roster, thresholds: Thresholds, rate: float, top: int
-) -> Verdicts:
-    """Search the roster for each probe, and apply both thresholds."""
-    nearest = roster.search(probes.weights, probes.novelties, top)
-    limits = thresholds.known(nearest, rate)
-    return Verdicts(nearest, limits, (nearest.distances[:, 0] < limits) & probes.is_face)
+    reasons: list[Reason | None]
 
 
 @dataclass(frozen=True, eq=False)
 class Recognizer:
-    """A model and the people enrolled under it.
+    """A model and the people enrolled under it. `train` and `Gallery.recognizer` make one.
 
     Attributes
     ----------
     model : Model
     names : sequence of str
-        The people, in the roster's order.
-    roster : Roster
-    normalizer : Normalizer
-        How faces are taken from the images to identify.
-    false_accept_rate : float
-        The share of strangers' faces that may get a name.
+        The people, in the index's order.
+    index : TemplateIndex
+    options : Options
+        How faces are taken from images and judged, unless a call says otherwise.
     """
 
-    model: Model = field(repr=False)
+    model: Model
     names: Sequence[str] = field(repr=False)
-    roster: Roster = field(repr=False)
-    normalizer: Normalizer = field(default_factory=Normalizer)
-    false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE
+    index: TemplateIndex = field(repr=False)
+    options: Options = field(default_factory=Options)
 
-    def __post_init__(self) -> None:
-        check_rate(self.false_accept_rate)
+    def with_options(self, **options: Unpack[OptionKeywords]) -> Self:
+        """The same people and model, with some `Options` changed."""
+        updated = self.options.updated(**options)
+        return self if updated is self.options else replace(self, options=updated)
+
+    @cached_property
+    def normalizer(self) -> Normalizer:
+        """How faces are taken from images."""
+        return Normalizer(self.options.cropped, self.options.min_face)
+
+    @property
+    def false_accept_rate(self) -> float:
+        """The share of strangers' faces that may get a name."""
+        return self.options.false_accept_rate or self.model.false_accept_rate
+
+    @property
+    def face_threshold(self) -> float:
+        """The distance from face space beyond which an image is not a face."""
+        given = self.options.face_threshold
+        return self.model.face_threshold if given is None else float(given)
 
     def identify(
-        self, image: Source, *, top: int = DEFAULT_TOP, cropped: bool | None = None
+        self, image: Source, *, top: int = DEFAULT_TOP, **options: Unpack[OptionKeywords]
     ) -> list[Match]:
-        """One match a face, largest first; one ``not_a_face`` match if there is none.
+        """Name the faces in one image.
 
-        `cropped` defaults to what the recognizer was made with. Raises `ImageError`.
+        Parameters
+        ----------
+        image : path or array
+        top : int
+            How many of the nearest people each match lists.
+        **options
+            Any fields of `Options`, for this call only.
+
+        Returns
+        -------
+        list of Match
+            One a face, largest first; one ``not_a_face`` match if there is none.
+
+        Raises
+        ------
+        ImageError
+            If the image cannot be read.
         """
-        faces = self._normalizer(cropped).faces(image)
-        return self.identify_faces(faces, top=top) or [Match("not_a_face")]
+        recognizer = self.with_options(**options)
+        return recognizer.identify_faces(recognizer.normalizer.faces(image), top=top) or [NO_FACE]
 
     def identify_many(
         self,
         images: Iterable[Source] | PathLike,
         *,
         top: int = DEFAULT_TOP,
-        cropped: bool | None = None,
+        **options: Unpack[OptionKeywords],
     ) -> Iterator[list[Match]]:
         """`identify` for each image, or each in a folder: in order, on every core, streamed.
 
         An image that cannot be read gives one ``error`` match.
         """
-        normalizer = self._normalizer(cropped)
+        recognizer = self.with_options(**options)
 
         def work(batch: list[Source]) -> list[list[Match]]:
             found: list[list[Face]] = []
             errors: dict[int, Match] = {}
-            for index, image in enumerate(batch):
+            for place, image in enumerate(batch):
                 try:
-                    found.append(normalizer.faces(image))
+                    found.append(recognizer.normalizer.faces(image))
                 except ImageError as error:
                     found.append([])
-                    errors[index] = Match("error", error=str(error))
-            matches = iter(self.identify_faces([f for faces in found for f in faces], top=top))
+                    errors[place] = Match("error", error=str(error), reason="unreadable")
+            matches = iter(recognizer.identify_faces(list(chain(*found)), top=top))
             return [
-                list(islice(matches, len(faces))) or [errors.get(index) or Match("not_a_face")]
-                for index, faces in enumerate(found)
+                list(islice(matches, len(faces))) or [errors.get(place, NO_FACE)]
+                for place, faces in enumerate(found)
             ]
 
         images = expand(images) if isinstance(images, str | os.PathLike) else images
-        if self.model.description == PIXELS and not self.model.aligned:  # too quick for threads
+        features = self.model.space.features
+        if features.kind == PIXELS and not features.aligned:  # too quick to gain from threads
             return chain.from_iterable(map(work, batches(images, 200)))
         return map_batches(work, images, 4)
 
     def identify_faces(self, faces: Sequence[Face], *, top: int = DEFAULT_TOP) -> list[Match]:
         """One match for each face that is already cut out."""
-        return self.decide(faces, examine(self.model, faces), top=top) if faces else []
+        if not faces:
+            return []
+        space = self.model.space
+        faces = space.features.prepare(faces)
+        probes = project(space, normalize(space.features, faces))
+        return self.matches(faces, probes, look_like_faces(faces), top)
 
-    def decide(self, faces: Sequence[Face], probes: Probes, *, top: int) -> list[Match]:
-        """The matches of faces that `examine` has projected."""
+    def matches(
+        self, faces: Sequence[Face], probes: Projection, face_like: Flags, top: int
+    ) -> list[Match]:
+        """The decisions on projected faces, as one `Match` each."""
         if top < 1:
             raise InvalidValueError(f"top must be at least 1, not {top}")
-        rate = self.false_accept_rate
-        nearest, limits, named = judge(probes, self.roster, self.model.thresholds, rate, top)
+        nearest, thresholds, reasons = self.decide(probes, face_like, top)
         people, distances = nearest.people[:, :top].tolist(), nearest.distances[:, :top].tolist()
-        is_face, face_distances = probes.is_face.tolist(), probes.face_distances.tolist()
-        name_of = self.names.__getitem__
-        matches = []
-        for index, (limit, known) in enumerate(zip(limits.tolist(), named.tolist(), strict=True)):
-            candidates = tuple(map(Candidate, map(name_of, people[index]), distances[index]))
-            unnamed: Status = "unknown" if is_face[index] else "not_a_face"
+        face_distances, face_threshold = probes.face_distances.tolist(), self.face_threshold
+        name_of, matches = self.names.__getitem__, []
+        for place, (threshold, reason) in enumerate(zip(thresholds.tolist(), reasons, strict=True)):
+            candidates = tuple(map(Candidate, map(name_of, people[place]), distances[place]))
             matches.append(
                 Match(
-                    "known" if known else unnamed,
-                    candidates[0].name if known else None,
-                    candidates[0].distance,
-                    limit,
-                    face_distances[index],
-                    faces[index].box,
-                    candidates,
+                    status=STATUSES[reason],
+                    name=None if reason else candidates[0].name,
+                    distance=candidates[0].distance,
+                    threshold=threshold,
+                    face_distance=face_distances[place],
+                    face_threshold=face_threshold,
+                    box=faces[place].box,
+                    candidates=candidates,
+                    reason=reason,
                 )
             )
         return matches
 
-    def _normalizer(self, cropped: bool | None) -> Normalizer:
-        return self.normalizer if cropped is None else Normalizer(cropped, self.normalizer.min_face)
+    def decide(self, probes: Projection, face_like: Flags, top: int = 1) -> Decisions:
+        """Search for projected faces, and apply the thresholds: the user's, or else the model's.
+
+        A threshold that the user gives is applied exactly, with no margin and no second test.
+        """
+        rule, count = self.model.rule, len(face_like)
+        nearest = find_nearest(self.index, probes, max(top, rule.people_needed))
+        distances, ambiguous = nearest.distances[:, 0], np.zeros(count, bool)
+        if self.options.threshold is not None:
+            thresholds = np.full(count, float(self.options.threshold))
+        else:
+            thresholds = rule.thresholds(probes, nearest, self.index, self.false_accept_rate)
+            if self.index.people > 1:
+                ambiguous = nearest.distances[:, 1] - distances <= rule.margin * thresholds
+        reasons = map(
+            decide,
+            probes.face_distances.tolist(),
+            [self.face_threshold] * count,
+            face_like.tolist() if self.options.face_threshold is None else [True] * count,
+            distances.tolist(),
+            thresholds.tolist(),
+            ambiguous.tolist(),
+        )
+        return Decisions(nearest, thresholds, list(reasons))

@@ -1,125 +1,142 @@
-"""Known or not: a threshold that follows the camera and the size of the gallery.
+"""The two thresholds of a method that is fitted to its gallery: one plain number each.
 
-No fixed distance serves every gallery, since strangers in front of one camera are far more alike
-than strangers in news photos. So the nearest person must be nearer than a share of the probe's
-distance to the next few people. That share is measured on people left out of training.
+Take each enrolled face's distance to the nearest other person. The median of those is the
+gallery's *spacing*; one misfiled photo hardly moves it. Then
+
+    threshold = c · spacing,        face threshold = f · √(total variance of the training faces).
+
+A stranger comes nearer than the spacing, since the space holds all that sets the members apart but
+little of what sets a stranger apart. So c is small for a few faces and grows with their number,
+and f falls. c is also smaller where each person's photos disagree, as unposed ones do. Both are
+log-linear in `SpacingRule.terms`. Their coefficients, in ``models/thresholds.json``, are learned
+from many random galleries by ``scripts/train_thresholds.py``.
 """
 
+import json
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 
+from eigenfaces.archive import shipped
 from eigenfaces.arrays import Floats
-from eigenfaces.errors import InvalidValueError
-from eigenfaces.recognition.roster import BYSTANDERS, Nearest
+from eigenfaces.maths.lda import intraclass_correlation
+from eigenfaces.normalization.features import Features
+from eigenfaces.recognition.method import FaceSpace
+from eigenfaces.recognition.samples import Samples
+from eigenfaces.recognition.templates import Nearest, Projection, TemplateIndex
 
-_MARGIN = 0.92
-"""The nearest person must be within this share of the runner-up's distance."""
-_CAUTION = 0.5
-"""Galleries differ, so calibration aims at this share of the rate that is promised."""
-_DOUBT = 0.25
-"""An allowance for the chance of who was tried, which shrinks as more people are."""
-_KEPT_SCORES = 4000
-_TINY = 1e-12
+RATES = (0.001, 0.01, 0.1, 0.3)
+"""The false-accept rates at which c is learned."""
 
 
-@dataclass(frozen=True, eq=False)
-class Thresholds:
-    """What calibration measured.
+@dataclass(frozen=True)
+class SpacingRule:
+    """What the two thresholds are computed from.
 
     Attributes
     ----------
-    face_limit : float
-        The distance from face space within which nearly all unseen faces lie.
-    scores : (N,) array, ascending
-        For strangers' faces, the log of the nearest distance over its yardstick.
-    strangers, enrolled : int
-        How many people were tried as strangers, and against how many at a time.
-    stand_in : float
-        The distance presumed for each bystander that a small gallery lacks: about the nearest seen.
-    longest : float
-        The longest yardstick to trust. Pixels in a strange light are far from everybody, and
-        one person may then stand out by chance. Unit-length weights need no such limit.
+    variant : str
+        Which coefficients apply; see `variant_of`.
+    spacing : float
+        That of the training faces.
+    spread : float
+        The square root of their total variance.
+    people, faces, components : int
+        The size of the training set, and of the space.
+    agreement : float
+        The share of the training faces' variance that lies between people, and not within them
+        (the intraclass correlation). It is 0 with one photo a person.
+    reused : bool
+        Whether the gallery may hold other people than the training set. The spacing is then the
+        gallery's own, if that is less, and c has coefficients of its own.
     """
 
-    face_limit: float
-    scores: Floats
-    strangers: int
-    enrolled: int
-    stand_in: float
-    longest: float = math.inf
+    variant: str
+    spacing: float
+    spread: float
+    people: int
+    faces: int
+    components: int
+    agreement: float = 0.0
+    reused: bool = False
 
-    def known(self, nearest: Nearest, rate: float) -> Floats:
-        """For each probe, the distance under which its nearest person is named: (P,)."""
-        yardsticks = np.minimum(_yardsticks(nearest, self.stand_in), self.longest)
-        reach = _share(self, rate, nearest.enrolled) * yardsticks[:, None]
-        limits: Floats = np.sqrt(np.maximum(reach**2 - nearest.novelties**2, 0))[:, 0]
-        if nearest.enrolled == 1:
-            return limits
-        # The last term keeps rounding from parting two people who are the same point.
-        clear = _MARGIN * nearest.distances[:, 1] - 1e-3 * yardsticks
-        return np.maximum(np.minimum(limits, clear), 0)
+    people_needed: ClassVar[int] = 2
+    """How many of the nearest people the rule looks at."""
+    margin: ClassVar[float] = 1e-3
+    """Two people whose distances differ by less than this share of the threshold are a tie."""
 
+    @cached_property
+    def face_threshold(self) -> float:
+        """The distance from face space within which all but about 1 in 500 unseen faces lie."""
+        return self.spread * math.exp(self.predict("face", self.people).item())
 
-def check_rate(rate: float) -> float:
-    """Refuse a false-accept rate that is not a share."""
-    if not 0 < rate < 1:
-        raise InvalidValueError(f"the false-accept rate must be between 0 and 1, not {rate}")
-    return rate
+    def threshold(self, rate: float, index: TemplateIndex | None = None) -> float:
+        """The distance within which only `rate` of strangers' faces come to anybody in `index`.
 
+        The index matters only if `reused`; with none, the threshold is then that for one person.
+        """
+        if not self.reused:
+            return self.spacing * _factor(self, rate, self.people)
+        if index is None or index.people == 1:
+            return self.spacing * _factor(self, rate, 1)
+        return min(self.spacing, index.template_spacing) * _factor(self, rate, index.people)
 
-def fit_thresholds(trials: Sequence[Nearest], strangers: int, residuals: Floats) -> Thresholds:
-    """Summarize searches for the faces of `strangers` people, none of whom was enrolled."""
-    ordinary = [trial.separations[:, 1 : 1 + BYSTANDERS].mean(axis=1) for trial in trials]
-    stand_in = float(np.quantile(np.concatenate(ordinary), min(0.05, 0.5 / strangers)))
-    shares = [t.separations[:, 0] / np.maximum(_yardsticks(t, stand_in), _TINY) for t in trials]
-    scores = np.sort(np.log(np.maximum(np.concatenate(shares), 0.01)))
-    step = -(-len(scores) // _KEPT_SCORES)
-    face_limit = float(np.quantile(residuals, 0.99)) * 1.05
-    longest = math.inf
-    if trials[0].affinity is None:
-        longest = float(np.quantile(np.concatenate(ordinary), 0.75))
-    kept = scores[step // 2 :: step]
-    return Thresholds(face_limit, kept, strangers, trials[0].enrolled, stand_in, longest)
+    def thresholds(
+        self, probes: Projection, nearest: Nearest, index: TemplateIndex, rate: float
+    ) -> Floats:
+        """Each probe's threshold, (P,). Under this rule it is the same for all."""
+        return np.full(len(probes.weights), self.threshold(rate, index))
 
+    def terms(self, enrolled: int) -> Floats:
+        """The variables of the two regressions. Counts enter as inverses, which level off."""
+        people, photos, rank = self.people, self.faces / self.people, self.faces - 1
+        counts = np.array([people, photos, rank, self.components, enrolled])
+        agreement = [self.agreement, self.agreement / people**0.5]
+        return np.array([1, *agreement, *counts**-0.5, *counts**-1.0, rank**-2.0])
 
-def _yardsticks(nearest: Nearest, stand_in: float) -> Floats:
-    """Each probe's ordinary distance: the mean to the people just after the nearest."""
-    others = nearest.separations[:, 1 : 1 + BYSTANDERS]
-    missing = BYSTANDERS - others.shape[1]
-    ordinary: Floats = (others.sum(axis=1) + missing * stand_in) / BYSTANDERS
-    if nearest.affinity is None:
-        return ordinary
-    # Unrelated unit vectors have cosine 0. A probe that resembles everybody shares their camera
-    # or their family's looks, and its chance resemblances are closer too.
-    cosines = nearest.affinity - (1 - nearest.distances[:, 0] ** 2 / 2)
-    shared = (cosines + missing * (1 - stand_in**2 / 2)) / (nearest.enrolled - 1 + missing)
-    crowded: Floats = ordinary * (1 - np.clip(shared, 0, 1)) ** 0.25
-    return crowded
+    def predict(self, case: str, enrolled: int) -> Floats:
+        """The log of f, or of c at each of `RATES`. Terms are held to the range that it was learned on."""
+        table = _coefficients()[self.variant][case]
+        terms = np.clip(self.terms(enrolled), table["least"], table["most"])
+        return np.array(table["coefficients"]) @ terms
 
 
-@lru_cache(maxsize=8)
-def _share(thresholds: Thresholds, rate: float, enrolled: int) -> float:
-    """The share of the yardstick that only `rate` of strangers' faces come within."""
-    scores, strangers = thresholds.scores, thresholds.strangers
-    rate *= _CAUTION
-    # A few people say nothing of rare look-alikes: below the trusted rate, extend the tail as
-    # an exponential, the more widely the fewer they are.
-    trusted = max(rate, min(max(4 / strangers, 0.005), 0.5))
-    score = float(np.quantile(scores, trusted))
-    excess = score - scores[scores <= score]
-    # One photo filed under the wrong name is an outlier that must not set everybody's threshold.
-    slope = float(np.minimum(excess, 3 * np.median(excess)).mean()) * (1.15 + 4 / strangers)
-    score -= max(slope, 1 / len(scores)) * math.log(trusted / rate) + _DOUBT / math.sqrt(strangers)
-    return math.exp(min(score, 0) * _gap(enrolled) / _gap(thresholds.enrolled))
+def fit_spacing_rule(
+    method: str, space: FaceSpace, index: TemplateIndex, samples: Samples, faces: Projection
+) -> SpacingRule:
+    """Measure the training samples, whose projected `faces` are enrolled in `index`."""
+    labels = samples.labels
+    repeats = len(labels) > index.people
+    return SpacingRule(
+        variant_of(method, space.features, space.class_means),
+        index.spacing(faces.weights, labels),
+        math.sqrt(space.subspace.total_variance),
+        index.people,
+        len(labels),
+        len(space.subspace.components),
+        max(intraclass_correlation(samples.vectors, labels), 0) if repeats else 0.0,
+    )
 
 
-def _gap(enrolled: int) -> float:
-    """How the lead of a stranger's nearest person narrows as a gallery fills.
+def variant_of(method: str, features: Features, class_means: bool) -> str:
+    """Name the choices that change how near strangers come, relative to the spacing."""
+    framing = "aligned" if features.aligned else "crops"
+    return f"{method}, {features.kind}, {framing}, {'means' if class_means else 'faces'}"
 
-    It stops at 100 people, since a large gallery may hold a small one from a single camera.
-    """
-    return math.pow(min(max(enrolled, 1 + BYSTANDERS), 100), -0.1)
+
+@lru_cache(maxsize=64)
+def _factor(rule: SpacingRule, rate: float, enrolled: int) -> float:
+    """The factor c. Its log is linear in that of the rate, between the learned rates and beyond."""
+    logs = np.maximum.accumulate(rule.predict("reused" if rule.reused else "own", enrolled))
+    anchors = np.log(RATES)
+    within = float(np.clip(math.log(rate), anchors[0], anchors[-1]))
+    slope = (logs[-1] - logs[0]) / (anchors[-1] - anchors[0])
+    return math.exp(np.interp(within, anchors, logs) + slope * (math.log(rate) - within))
+
+
+@cache
+def _coefficients() -> Any:
+    return json.loads(shipped("thresholds.json").read_bytes())

@@ -1,7 +1,6 @@
 """The curves of an evaluation, with one line a method."""
 
 from collections.abc import Callable, Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
 from eigenfaces.arrays import Floats
-from eigenfaces.evaluation.metrics import Tradeoff
+from eigenfaces.evaluation.metrics import RocCurve
 from eigenfaces.evaluation.result import Result
 from eigenfaces.reports.figures import BLUE, GREEN, ORANGE, PURPLE, chart
 
@@ -104,7 +104,7 @@ def _det(results: Sequence[Result]) -> Figure:
 
 
 def _sweep(
-    axes: Axes, result: Result, curve: Tradeoff | None, x: float | None, y: float | None
+    axes: Axes, result: Result, curve: RocCurve | None, x: float | None, y: float | None
 ) -> None:
     if curve is not None and x is not None and y is not None:
         _line(axes, result, _RATES, _sampled(curve))
@@ -114,12 +114,13 @@ def _sweep(
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def _sampled(curve: Tradeoff) -> Floats:
+def _sampled(curve: RocCurve) -> Floats:
     return curve.true_accepts[np.searchsorted(curve.false_accepts, _RATES, "right") - 1]
 
 
 def _deviates(shares: Floats) -> Floats:
-    return np.array([NormalDist().inv_cdf(share) for share in np.clip(shares, 1e-6, 1 - 1e-6)])
+    """The probit scale of a DET plot (Martin and others, 1997)."""
+    return np.asarray(ndtri(np.clip(shares, 1e-6, 1 - 1e-6)))
 
 
 def _line(axes: Axes, result: Result, x: ArrayLike, y: ArrayLike) -> None:

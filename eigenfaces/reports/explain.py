@@ -8,10 +8,9 @@ from matplotlib.ticker import MaxNLocator
 
 from eigenfaces.arrays import Floats
 from eigenfaces.files import PathLike
-from eigenfaces.normalization.features import PICTURE, pictures, pixel_rows
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import Model
-from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, as_picture, chart, dots, sheet
+from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, chart, dots, sheet
 from eigenfaces.reports.pages import write_page
 from eigenfaces.reports.study import Study
 
@@ -22,29 +21,30 @@ _COLORED_PEOPLE = 8
 def write_explanation(study: Study, path: PathLike) -> dict[str, Figure]:
     """Write the page, and return its figures by name."""
     model = study.model
-    subspace, shown = model.space.subspace, model.pictures.leading(_MOST_COMPONENTS)
-    vector = model.vectors([study.face])[0]
+    subspace, shown = model.space.subspace, model.pixel_subspace.leading(_MOST_COMPONENTS)
+    vector = model.space.features.vectors([study.face])[0]
     weights = subspace.project(vector)[:_MOST_COMPONENTS].astype(np.float64)
     residuals = np.sqrt(
         np.maximum(np.sum((vector - subspace.mean) ** 2) - np.cumsum(weights**2), 0)
     )
     sizes = sorted({min(size, len(weights)) for size in (1, 3, 10, 30, len(weights))})
-    rebuilt = [(f"k = {k}", as_picture(shown.reconstruct(weights[:k]))) for k in sizes]
+    picture = model.normalize(study.face)
+    reconstructions = [(f"k = {k}", model.reconstruct(study.face, k)) for k in sizes]
     figures = {
         "normalization": sheet([(title, picture) for title, _, picture in study.steps], 4),
         "eigenfaces": sheet(basis_pictures(model, 11), 4),
         "spectrum": _spectrum(model),
-        "reconstruction": sheet([("face", pictures([study.face])[0]), *rebuilt], 3),
+        "reconstruction": sheet([("face", picture), *reconstructions], 3),
         "gallery": _scatter(study, weights),
     }
     if study.match is not None and study.probed:
-        figures["nearest"] = _nearest(study.match, study.face_limit)
+        figures["nearest"] = _nearest(study.match)
     scales = np.abs(shown.components).max(axis=1) / 127 + 1e-30
     lab = {
-        "width": PICTURE.width,
-        "height": PICTURE.height,
+        "width": picture.shape[1],
+        "height": picture.shape[0],
         "mean": shown.mean.astype(float).round(4).tolist(),
-        "face": (pixel_rows(pictures([study.face]))[0]).astype(float).round(4).tolist(),
+        "face": picture.ravel().astype(float).round(4).tolist(),
         "components": b64encode(
             np.round(shown.components.T / scales).T.astype(np.int8).tobytes()
         ).decode(),
@@ -59,10 +59,8 @@ def write_explanation(study: Study, path: PathLike) -> dict[str, Figure]:
 
 def basis_pictures(model: Model, count: int) -> list[tuple[str, Floats]]:
     """The mean face and the leading eigenfaces, with titles."""
-    faces = enumerate(model.pictures.components[:count], 1)
-    return [("mean face", as_picture(model.pictures.mean))] + [
-        (f"eigenface {number}", as_picture(row)) for number, row in faces
-    ]
+    eigenfaces = enumerate(model.eigenfaces[:count], 1)
+    return [("mean face", model.mean_face), *((f"eigenface {n}", each) for n, each in eigenfaces)]
 
 
 def _spectrum(model: Model) -> Figure:
@@ -103,23 +101,23 @@ def _scatter(study: Study, weights: Floats) -> Figure:
     return figure
 
 
-def _nearest(match: Match, face_limit: float) -> Figure:
+def _nearest(match: Match) -> Figure:
     figure, axes = chart("distance to the person", "distance from face space")
     assert match.threshold is not None
     assert match.face_distance is not None
+    assert match.face_threshold is not None
     distances = [candidate.distance for candidate in match.candidates]
-    right, top = (
-        1.12 * max(*distances, match.threshold),
-        1.35 * max(face_limit, match.face_distance),
-    )
+    right = 1.12 * max(filter(np.isfinite, (*distances, match.threshold, 1e-3)))
+    top = 1.35 * max(filter(np.isfinite, (match.face_distance, match.face_threshold, 1e-3)))
+    threshold, face_threshold = min(match.threshold, right), min(match.face_threshold, top)
     axes.grid(False)
     for text, color, x, width, y, height in (
-        ("known", GREEN, 0, match.threshold, 0, face_limit),
-        ("unknown", ORANGE, match.threshold, right - match.threshold, 0, face_limit),
-        ("not a face", GREY, 0, right, face_limit, top - face_limit),
+        ("known", GREEN, 0, threshold, 0, face_threshold),
+        ("unknown", ORANGE, threshold, right - threshold, 0, face_threshold),
+        ("not a face", GREY, 0, right, face_threshold, top - face_threshold),
     ):
         axes.bar(x, height, width, y, align="edge", color=color, alpha=0.14)
-        if width > 0.15 * right:
+        if width > 0.15 * right and height > 0.05 * top:
             axes.annotate(text, (x, y), (4, 4), textcoords="offset points", color=color)
     axes.plot(distances, [match.face_distance] * len(distances), "o", color=BLUE)
     for place, (name, distance) in enumerate(match.candidates):

@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 
 from eigenfaces.arrays import Floats, Pixels
 from eigenfaces.files import FIGURE, replacing
-from eigenfaces.normalization.features import PICTURE
 
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#a0529c", "#777777"
 
@@ -55,11 +54,6 @@ def sheet(pictures: Sequence[tuple[str, Pixels]], columns: int) -> Figure:
     for place, (title, picture) in enumerate(pictures, 1):
         show(figure.add_subplot(rows, columns, place), picture, title)
     return figure
-
-
-def as_picture(row: Floats) -> Floats:
-    """A pixel vector as the picture that it is."""
-    return row.reshape(PICTURE.height, PICTURE.width)
 
 
 def render(figure: Figure, kind: str) -> bytes:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from skimage.data import camera
 
 from eigenfaces.arrays import Floats, to_pixels
-from eigenfaces.maths.lda import fit_discriminant
+from eigenfaces.maths.lda import fit_lda
 from eigenfaces.maths.pca import Subspace, fit_pca
 from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, dots, show, style
 
@@ -124,7 +124,7 @@ def two_classes() -> tuple[Figure, str]:
     labels = np.repeat([0, 1], 200)
     spread = np.random.default_rng(3).normal(size=(400, 2)) * (3, 0.4) + labels[:, None] * (0, 2.4)
     points = (spread - spread.mean(axis=0)) @ np.array([[0.87, 0.5], [-0.5, 0.87]])
-    discriminant = fit_discriminant(points, labels, shrinkage=0.01)[0][:, 0]
+    discriminant = fit_lda(points, labels, shrinkage=0.01)[0][:, 0]
     directions = fit_pca(points).components[0], discriminant / np.linalg.norm(discriminant)
     figure, panels = _panels("Two classes", "Along PCA's first axis", "Along the discriminant")
     for label, color in enumerate((BLUE, ORANGE)):

@@ -7,7 +7,6 @@ import numpy as np
 
 from eigenfaces.arrays import Pixels, to_pixels
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import pictures, pixel_rows
 from eigenfaces.recognition.model import Model
 from eigenfaces.reports.drawing import DARK, KNOWN, draw_matches, label, paste
 from eigenfaces.video.tracker import Sighting
@@ -46,13 +45,13 @@ def draw_overlay(
 
 
 def _panel(model: Model, face: Face, size: int) -> Pixels:
-    rebuilt = model.rebuild(face)
     halves = []
     for title, picture in (
-        ("aligned", pixel_rows(pictures([face])).reshape(rebuilt.shape)),
-        (f"{len(model.pictures.components)} eigenfaces", rebuilt),
+        ("aligned", model.normalize(face)),
+        (f"{len(model.eigenvalues)} eigenfaces", model.reconstruct(face)),
     ):
-        large = cv2.resize(picture, None, None, size / 5, size / 5, cv2.INTER_CUBIC)
+        zoom = 9.2 * size / picture.shape[1]
+        large = cv2.resize(picture, None, None, zoom, zoom, cv2.INTER_CUBIC)
         half = cv2.cvtColor(to_pixels(255 * large), cv2.COLOR_GRAY2RGB)
         paste(half, label(title, size - 1), 0, len(half))
         halves.append(half)

@@ -1,41 +1,41 @@
 """The demo's picture."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
-from eigenfaces.images.read import Source, read_photo
+from eigenfaces.arrays import Pixels
+from eigenfaces.images.read import read_photo
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import Model
 from eigenfaces.reports.explain import basis_pictures
 from eigenfaces.reports.figures import GREEN, GREY, ORANGE, show
 
+_COLORS = {"known": GREEN, "unknown": ORANGE, "not_a_face": GREY}
+
 
 def poster(
     model: Model,
-    answers: Sequence[tuple[str, Source, Match]],
-    portraits: Mapping[str, Source],
+    probes: Mapping[str, Pixels],
+    answers: Mapping[str, Mapping[str, Match]],
     credit: str,
 ) -> Figure:
-    """A model's mean face and eigenfaces, then each probe above what was made of it."""
-    figure = Figure(figsize=(1.3 * len(answers), 5.9), layout="constrained")
-    grid = figure.add_gridspec(2, 1, height_ratios=(1, 2))
-    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
-    top.suptitle("The textbook method's mean face and eigenfaces", fontweight="bold")
-    for place, (title, picture) in enumerate(basis_pictures(model, len(answers) - 1), 1):
-        show(top.add_subplot(1, len(answers), place), picture, title)
-    bottom.suptitle("New photos, and the default method's answers", fontweight="bold")
-    for (above, below), (title, image, match) in zip(
-        bottom.subplots(2, len(answers)).T, answers, strict=True
-    ):
-        show(above, read_photo(image).pixels, title)
-        if match.name is None:
-            color = ORANGE if match.status == "unknown" else GREY
-            words = match.status.replace("_", " ")
-            below.text(0.5, 0.5, words, color=color, ha="center", fontweight="bold", fontsize=11)
-            below.set_axis_off()
-        else:
-            show(below, read_photo(portraits[match.name]).pixels, f"known: {match.name}")
-            below.title.set(color=GREEN, fontweight="bold")
+    """A model's eigenfaces, the probes and their reconstructions, and each method's answers."""
+    figure = Figure(figsize=(1.3 * len(probes) + 1.1, 6), layout="constrained")
+    heights = [1, 1, 1, *[0.16] * len(answers)]
+    grid = figure.subplots(len(heights), len(probes), height_ratios=heights)
+    for axes, (title, picture) in zip(grid[0], basis_pictures(model, len(probes) - 1), strict=True):
+        show(axes, picture, title)
+    for column, (title, image) in zip(grid.T, probes.items(), strict=True):
+        show(column[1], read_photo(image).pixels, title)
+        show(column[2], model.reconstruct(image), "")
+        for axes, matches in zip(column[3:], answers.values(), strict=True):
+            match = matches[title]
+            words, color = match.name or match.status.replace("_", " "), _COLORS[match.status]
+            axes.text(0.5, 0.5, words, color=color, ha="center", va="center", weight="bold")
+            axes.set_axis_off()
+    rebuilt = f"Reconstructed\nfrom {len(model.eigenvalues)} eigenfaces"
+    for axes, label in zip(grid[:, 0], ["Face space", "Probes", rebuilt, *answers], strict=True):
+        axes.text(-0.1, 0.5, label, ha="right", va="center", size=9, transform=axes.transAxes)
     figure.supxlabel(credit, fontsize=8, color=GREY)
     return figure

@@ -1,25 +1,31 @@
 """The numbers and pictures behind an explanation, gathered from a gallery and a probe."""
 
 from dataclasses import dataclass
+from typing import Unpack
 
 import cv2
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, to_pixels
-from eigenfaces.detection.detector import shipped_detector
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.images.read import Source, label_of, read_photo
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import VIEWS, pictures, pixel_rows
-from eigenfaces.recognition.match import Match
-from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE
+from eigenfaces.normalization.features import PIXELS
+from eigenfaces.normalization.hog import DESCRIPTORS
+from eigenfaces.normalization.pixels import resize_faces
+from eigenfaces.recognition.match import NO_FACE, Match
 from eigenfaces.recognition.model import Model
+from eigenfaces.recognition.settings import OptionKeywords
 from eigenfaces.reports.drawing import KNOWN
-from eigenfaces.reports.figures import as_picture
 
 _MOST_PEOPLE = 200
 _MOST_FACES = 10
 _NEAREST = 5
+_CONTRASTS = {
+    "none": "Grey levels are divided by 255.",
+    "stretch": "The darkest pixel becomes 0, the brightest 1.",
+    "equalize": "The histogram is equalized.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,47 +64,31 @@ class Study:
         """Whether `face` is the probe's."""
         return self.match is not None and bool(self.match.candidates)
 
-    @property
-    def face_limit(self) -> float:
-        """The threshold on the distance from face space."""
-        return (
-            shipped_detector().test.limit
-            if self.model.aligned
-            else self.model.thresholds.face_limit
-        )
-
 
 def study_gallery(
-    gallery: Gallery,
-    image: Source | None = None,
-    *,
-    cropped: bool = False,
-    min_face: int | None = None,
-    false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+    gallery: Gallery, image: Source | None = None, **options: Unpack[OptionKeywords]
 ) -> Study:
     """Follow the largest face of `image`, or else an enrolled face, through the gallery's model."""
     people = gallery.people()
     if image is None and people:
-        cropped = gallery.crops(people[0].name, 1)[0].landmarks is None
-    recognizer = gallery.recognizer(
-        cropped=cropped, min_face=min_face, false_accept_rate=false_accept_rate
-    )
+        options["cropped"] = gallery.crops(people[0].name, 1)[0].landmarks is None
+    recognizer = gallery.recognizer(**options)
     model = recognizer.model
     found = [] if image is None else recognizer.normalizer.faces(image)[:1]
     match = None
     if image is not None:
-        match = (recognizer.identify_faces(found, top=_NEAREST) or [Match("not_a_face")])[0]
+        match = (recognizer.identify_faces(found, top=_NEAREST) or [NO_FACE])[0]
     nearest = [candidate.name for candidate in match.candidates] if match else []
     sampled = [person.name for person in people[:: -(-len(people) // _MOST_PEOPLE)]]
     crops = {name: gallery.crops(name, _MOST_FACES) for name in dict.fromkeys(nearest + sampled)}
     faces = [face for each in crops.values() for face in each]
-    face = model.prepare((found or faces)[0])
+    (face,) = model.space.features.prepare((found or faces)[:1])
     return Study(
         model,
         len(people),
         sum(person.faces for person in people),
         [name for name, each in crops.items() for _ in each],
-        model.space.subspace.project(model.vectors(faces)),
+        model.space.subspace.project(model.space.features.vectors(faces)),
         None if image is None else label_of(image),
         match,
         face,
@@ -121,16 +111,19 @@ def _steps(model: Model, face: Face, image: Source | None) -> list[tuple[str, st
         steps.append(("Aligned", "Grey, level and to scale, by five landmarks.", marked))
     elif image is None:
         steps.append(("Crop", "A ready crop is taken as it is.", face.crop))
-    if not VIEWS[model.description]:
-        small = pictures([face])
-        stretched = to_pixels(255 * as_picture(pixel_rows(small)))
-        steps.append(("One size", "Every face becomes 46×56 pixels.", small[0]))
-        steps.append(("Contrast", "The darkest pixel becomes 0, the brightest 1.", stretched))
-    for number, view in enumerate(VIEWS[model.description], 1):
-        what = "Landmarks pulled to their usual places." if view.bent else "Cut to one size."
-        steps.append((f"View {number}", what, view.cut(face)))
-        what = "Hue is an edge's direction; light has dropped out."
-        steps.append((f"Gradients {number}", what, _in_color(view.maps(face))))
+    features = model.space.features
+    if features.kind == PIXELS:
+        size = features.width, features.height
+        text = f"Every face becomes {features.width}×{features.height} pixels."
+        steps.append(("One size", text, resize_faces([face], size)[0]))
+        steps.append(
+            ("Contrast", _CONTRASTS[features.contrast], to_pixels(255 * model.normalize(face)))
+        )
+    for number, region in enumerate(DESCRIPTORS.get(features.kind, ()), 1):
+        text = "Landmarks pulled to their mean places." if region.warped else "Cut to one size."
+        steps.append((f"Region {number}", text, region.cut(face)))
+        text = "Hue is an edge's direction; light has dropped out."
+        steps.append((f"Gradients {number}", text, _in_color(region.channels(face))))
     return steps
 
 

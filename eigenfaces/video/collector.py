@@ -7,17 +7,20 @@ import numpy as np
 
 from eigenfaces.arrays import Floats
 from eigenfaces.images.read import digest_of
+from eigenfaces.maths.lda import unit_length
 from eigenfaces.normalization.normalizer import Subject
-from eigenfaces.recognition.space import unit_length
 from eigenfaces.video.tracker import Sighting
 
 WANTED_VIEWS = 8
 LEAST_VIEWS = 3
 
 _WINDOW = 6
+"""The sharpest of this many frames is considered: five times a second."""
 _BLURRED = 0.4
-_SAME_VIEW = 0.9
-_SAME_PERSON = 0.45
+"""A view with less than this share of the best recent sharpness is blurred by motion."""
+_SAME_VIEW, _SAME_PERSON = 0.9, 0.45
+"""Cosines between embeddings: above the first a view adds nothing, and below the second it may
+show someone else."""
 _PATIENCE = 3
 
 
@@ -30,7 +33,7 @@ class Collector:
     def __init__(self) -> None:
         self.views: list[Subject] = []
         self.advice = "look at the camera"
-        self._looks: list[Floats] = []
+        self._embeddings: list[Floats] = []
         self._window: list[tuple[float, Sighting]] = []
         self._sharpest = 0.0
         self._refusals = 0
@@ -46,7 +49,10 @@ class Collector:
             self.advice = "only one face, please" if sightings else "look at the camera"
             return
         (sighting,) = sightings
-        if self._looks and sighting.look @ unit_length(np.sum(self._looks, axis=0)) < _SAME_PERSON:
+        if (
+            self._embeddings
+            and sighting.embedding @ unit_length(np.sum(self._embeddings, axis=0)) < _SAME_PERSON
+        ):
             self.advice = "look at the camera (the same person, please)"
             return
         self.advice = "turn your head a little"
@@ -62,8 +68,8 @@ class Collector:
         self._sharpest = max(0.97 * self._sharpest, sharpness)
         if sharpness < _BLURRED * self._sharpest:
             return
-        repeats = any(sighting.look @ look > _SAME_VIEW for look in self._looks)
+        repeats = any(sighting.embedding @ each > _SAME_VIEW for each in self._embeddings)
         self._refusals = (self._refusals + 1) % _PATIENCE if repeats else 0
         if not self._refusals:
-            self._looks.append(sighting.look)
+            self._embeddings.append(sighting.embedding)
             self.views.append(Subject(sighting.face, digest_of(sighting.face.crop)))

@@ -14,28 +14,48 @@ from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import LEAST_MIN_FACE, Normalizer, cut_face
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import pretrained_model
-from eigenfaces.recognition.recognizer import Recognizer, examine
+from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.video.track import Track
 
 _DETECT_EVERY = 8
+"""A newcomer is noticed within about a quarter of a second."""
 _REMEMBER_FOR = 30
+"""A face that is lost for up to about a second keeps its track."""
 _STILL_A_FACE = -10.0
 """A followed face may score lower in the face test than a new one, as when a hand crosses it."""
 _SCENE_CHANGE = 12
+"""A mean change of this many grey levels is a cut, or someone coming in, and not noise."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """A face in one frame: its track's number and verdict, its crop, and its look."""
+    """A face in one frame.
+
+    Attributes
+    ----------
+    track : int
+        The same number for as long as one face is followed.
+    match : Match
+        The verdict of the track's frames so far.
+    face : Face
+    embedding : (K,) array
+        The face's weights under the shipped model.
+    """
 
     track: int
     match: Match
     face: Face = field(repr=False)
-    look: Floats = field(repr=False)
+    embedding: Floats = field(repr=False)
 
 
 class Tracker:
-    """Give `update` each frame in turn."""
+    """Follows faces through a video. Give `update` each frame in turn.
+
+    Parameters
+    ----------
+    min_face : int, optional
+        The width in pixels of the smallest face to look for.
+    """
 
     def __init__(self, *, min_face: int | None = None) -> None:
         self._normalizer = Normalizer(min_face=min_face)
@@ -48,22 +68,27 @@ class Tracker:
         """The faces in an RGB or grey frame, largest first; all unknown with no `recognizer`."""
         rgb = frame.dtype == np.uint8 and frame.shape[2:] == (3,)
         photo = self._normalizer.read(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if rgb else frame)
-        findings = self._locate(photo)
-        faces = [cut_face(photo, found) for found in findings]
-        models = {pretrained_model(), recognizer.model if recognizer else pretrained_model()}
-        probes = {model: examine(model, faces) for model in models}
+        detections = self._locate(photo)
+        faces = [cut_face(photo, found) for found in detections]
+        embeddings = probes = pretrained_model().project_faces(faces)
+        if recognizer is not None and recognizer.model.space is not pretrained_model().space:
+            probes = recognizer.model.project_faces(faces)
         for track in self._tracks:
             track.missed += 1
-        sightings = []
-        for index, (found, face) in enumerate(zip(findings, faces, strict=True)):
-            look = probes[pretrained_model()].weights[index]
-            if (owner := self._owner(found, look)) is None:
-                continue
-            owner.see(found.transform, look)
-            match = Match("unknown", face_distance=face.face_distance, box=face.box)
+        continued, sightings = self._associate(detections, embeddings.weights), []
+        for place, (found, face) in enumerate(zip(detections, faces, strict=True)):
+            embedding = embeddings.weights[place]
+            if place not in continued:
+                if found.score <= 0:  # only a sure face starts a track
+                    continue
+                continued[place] = Track(next(self._numbers), found.transform, embedding)
+                self._tracks.append(continued[place])
+            track = continued[place]
+            track.extend(found.transform, embedding)
+            match = Match("unknown", box=face.box, reason="nobody_enrolled")
             if recognizer is not None:
-                match = owner.decide(recognizer, face, probes[recognizer.model].take([index]))
-            sightings.append(Sighting(owner.number, match, face, look))
+                match = track.decide(recognizer, face, probes.take([place]))
+            sightings.append(Sighting(track.number, match, face, embedding))
         self._tracks = [track for track in self._tracks if track.missed <= _REMEMBER_FOR]
         return sightings
 
@@ -80,20 +105,20 @@ class Tracker:
             found += self._normalizer.detect(photo, [each for each in found if each.score > 0])
         return distinct(found)
 
-    def _owner(self, found: Detection, look: Floats) -> Track | None:
-        """The nearby track that this face continues, or a new one if it is surely a face."""
-        free = [
-            t
-            for t in self._tracks
-            if t.missed and _within_reach(t.transform, found.transform, t.missed)
-        ]
-        best = max(free, key=lambda track: track.likeness(look), default=None)
-        if best is not None and best.likeness(look) > 0:
-            return best
-        if found.score <= 0:
-            return None
-        self._tracks.append(Track(next(self._numbers), found.transform, look))
-        return self._tracks[-1]
+    def _associate(self, detections: list[Detection], embeddings: Floats) -> dict[int, Track]:
+        """The track that each face continues: the one-to-one assignment of greatest similarity."""
+        scores = np.zeros((len(detections), len(self._tracks)))
+        for row, column in np.ndindex(scores.shape):
+            track = self._tracks[column]
+            if _within_reach(track.transform, detections[row].transform, track.missed):
+                scores[row, column] = max(track.similarity(embeddings[row]), 0)
+        rows, columns = np.nonzero(scores)
+        if len(set(rows)) < len(rows) or len(set(columns)) < len(columns):  # some are rivals
+            from scipy.optimize import linear_sum_assignment
+
+            rows, columns = linear_sum_assignment(scores, maximize=True)
+        pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+        return {row: self._tracks[column] for row, column in pairs if scores[row, column] > 0}
 
 
 def _in_view(found: Detection, photo: Photo) -> bool:

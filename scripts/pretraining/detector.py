@@ -16,7 +16,7 @@ from eigenfaces.detection.perceptron import Classifier
 from eigenfaces.detection.windows import Proposer
 from eigenfaces.maths.pca import fit_pca
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import pictures
+from eigenfaces.normalization.pixels import resize_faces
 from pretraining.augmentation import Portrait, pattern, restage
 from pretraining.landmarks import rough_start, train_aligner
 from pretraining.negatives import faceless_scenes
@@ -125,7 +125,7 @@ def _train_crop_test(
         for _ in range(8):
             top, left, bottom, right = rng.integers(1, min(scene.shape) // 3, size=4)
             others.append(Face(scene[top:-bottom, left:-right]))
-    faces, rest = thumbnails(pictures(crops)), thumbnails(pictures(others))
+    faces, rest = thumbnails(resize_faces(crops)), thumbnails(resize_faces(others))
     held_out, rest = np.split(rest, [int(20_000 * effort)])
     first = fit_classifier(faces, rest, units=64, steps=int(2000 * effort), rng=rng)
     hardest = rest[np.argsort(first.score(rest))[-int(20_000 * effort) :]]

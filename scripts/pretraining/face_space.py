@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
+from eigenfaces.recognition.roster import BYSTANDERS, Roster, make_templates
+from eigenfaces.recognition.space import Samples, fit_space
+from eigenfaces.recognition.tasks import number_people
 
 from eigenfaces.arrays import Integers
 from eigenfaces.detection.detector import Detector
@@ -11,11 +15,7 @@ from eigenfaces.images.read import digest_of
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.features import ALIGNED
 from eigenfaces.parallel import map_each
-from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
 from eigenfaces.recognition.model import Model, fingerprints
-from eigenfaces.recognition.roster import BYSTANDERS, Roster, make_templates
-from eigenfaces.recognition.space import Samples, fit_space
-from eigenfaces.recognition.tasks import number_people
 from eigenfaces.recognition.thresholds import Thresholds, fit_thresholds
 from eigenfaces.recognition.training import describe_all, fit_likeness
 from pretraining.augmentation import Portrait, restage

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from eigenfaces.evaluation.bench import Bench
+from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, PRETRAINED, Recipe
 
 from eigenfaces.arrays import Floats, Integers, Pixels
-from eigenfaces.evaluation.bench import Bench
 from eigenfaces.evaluation.dataset import Dataset, find_subjects
 from eigenfaces.evaluation.identification import Identification
 from eigenfaces.evaluation.protocols import Protocol, make_splits
 from eigenfaces.evaluation.result import Result
 from eigenfaces.evaluation.verification import compare_pairs
 from eigenfaces.normalization.normalizer import Normalizer
-from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, PRETRAINED, Recipe
 from pretraining.corpus import Corpus
 from pretraining.detector import train_detector
 from pretraining.face_space import train_pretrained

@@ -16,6 +16,7 @@ from skimage.data import coffee
 import eigenfaces as ef
 from eigenfaces.cli import commands
 from eigenfaces.reports.drawing import KNOWN, UNKNOWN
+from eigenfaces.video.recorder import Recorder
 
 NAMES = ["007", "7", "unknown", "Ann Lee", "ann lee", "O'Brien", "../x", "=1+1", "[red]x", "<b>"]
 NAMES += [
@@ -46,7 +47,7 @@ def test_the_main_job_across_processes_with_the_photos_gone(orl):
     )
     assert list(member) == [
         *("file", "status", "name", "distance", "threshold", "face_distance"),
-        *("box", "candidates", "error"),
+        *("box", "candidates", "error", "face_threshold", "reason"),
     ]
     assert (member["file"], member["status"], member["name"]) == ("./p.png", "known", "Ada")
     assert member["candidates"][0] == {"name": "Ada", "distance": member["distance"]}
@@ -242,3 +243,23 @@ for line in (["enroll", "--people", sys.argv[1]], ["identify", sys.argv[1]], ["e
     assert "a stranger       unknown" in done.stdout
     assert "a cup of coffee  not a face" in done.stdout
     assert len(list(Path("eigenfaces-demo").iterdir())) == 4
+
+
+def test_both_thresholds_are_taken_wherever_a_face_is_judged(gallery, orl, orl_folder):
+    stranger, other = save(scene(orl[9, 0]), "a.png"), save(orl[20, 0], "b.png")
+    with Recorder("clip.avi", 30) as recorder:
+        recorder.write(np.dstack([scene(orl[9, 0])] * 3))
+    for command, accepted in (
+        (("identify", stranger), "known"),
+        (("verify", stranger, other), "same"),
+        (("webcam", "--source", "clip.avi", "--no-window"), "known"),
+    ):
+        (record,) = records(*command, "--threshold", "inf", "--face-threshold", "inf")
+        assert (record["status"], record["threshold"], record["reason"]) == (accepted, None, None)
+        (record,) = records(*command, "--threshold", 9, "--face-threshold", 0.01)
+        assert (record["threshold"], record["face_threshold"]) == (9, 0.01)
+        assert (record["status"], record["reason"]) == ("not_a_face", "far_from_face_space")
+    run("explain", stranger, "--threshold", "inf", "--face-threshold", "inf")
+    assert "is <b><bdi>s" in Path("explain.html").read_text("utf-8")
+    options = "--protocol", "open-set:3", "--repeats", 1, "--threshold", "inf", "--size", "20x24"
+    assert {r["strangers_named"] for r in records("evaluate", orl_folder, *options)} == {1}

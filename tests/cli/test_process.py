@@ -66,8 +66,8 @@ def test_the_library_changes_no_setting_of_the_process(gallery, orl):
 @pytest.mark.parametrize(
     ("name", "arguments", "sign"),
     [
-        ("SIGTERM", "demo", "*/gallery.db"),
-        ("SIGHUP", "demo", "*/gallery.db"),
+        ("SIGTERM", "demo", "*/eigen.db"),
+        ("SIGHUP", "demo", "*/eigen.db"),
         ("SIGTERM", "evaluate orl --scores s.csv", ".*.draft.csv"),
     ],
 )

@@ -28,7 +28,7 @@ PAIRS = "2\t2\n" + "".join(
 def test_roc_and_equal_error_rate_agree_with_scikit_learn(rng):
     right, wrong = rng.normal(0, 1, 80).round(1), rng.normal(1, 1, 200).round(1)
     truth, scores = [1] * 80 + [0] * 200, -np.concatenate([right, wrong])
-    curve = metrics.tradeoff(right, wrong)
+    curve = metrics.roc_curve(right, wrong)
     false, true, _ = reference.roc_curve(truth, scores, drop_intermediate=False)
     np.testing.assert_allclose(curve, (false, true))
     assert curve.area == pytest.approx(reference.roc_auc_score(truth, scores))
@@ -57,9 +57,8 @@ def test_cmc_agrees_with_scikit_learn(rng):
 @given(seeds, st.sampled_from(["first:2", "random:1", "open-set:2", "leave-one-out"]))
 def test_no_split_trains_on_a_probe(rng, protocol):
     labels = rng.integers(8, size=50)
-    for gallery, probes, calibration in make_splits(Protocol.parse(protocol), labels, 3, 0):
+    for gallery, probes in make_splits(Protocol.parse(protocol), labels, 3, 0):
         assert not set(gallery) & set(probes)
-        assert set(calibration) <= set(gallery)
         strangers = set(labels[probes]) - set(labels[gallery])
         assert bool(strangers) == protocol.startswith("open-set")
 

@@ -73,6 +73,8 @@ def test_a_gallery_that_shrinks_retrains_or_says_what_to_add(gallery, orl):
     assert gallery.identify(orl[1, 0])[0].name == "s2"
     gallery.remove("s3")
     gallery.remove("s4")
+    assert gallery.identify(orl[1, 0])[0].name == "s2"
+    gallery.remove("s5")
     with pytest.raises(ef.TooFewFacesError, match="add 1 more"):
         gallery.identify(orl[1, 0])
 
@@ -171,7 +173,7 @@ def test_a_cut_foreign_newer_or_huge_model_is_refused(gallery, monkeypatch):
     for name in ("cut", "flipped", "foreign", "pickled", "misfit"):
         with pytest.raises(ef.ModelError, match="not an eigenfaces model"):
             ef.Model.load(f"{name}.npz")
-    np.savez("newer.npz", **arrays | {"eigenfaces_format": 2})
+    np.savez("newer.npz", **arrays | {"eigenfaces_format": 3})
     assert "upgrade" in run("identify", "a.png", "--model", "newer.npz", status=1).stderr
     with (
         zipfile.ZipFile("huge.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -201,9 +203,9 @@ def test_version_1_files_still_open(astronaut, admiral):
 
 def test_a_gallery_made_under_another_shipped_model_answers_rightly(orl, monkeypatch):
     shipped = pretrained_model()
-    older = replace(
-        shipped, space=replace(shipped.space, projection=shipped.space.projection[::-1])
-    )
+    lda = shipped.space.discriminant
+    reordered = replace(lda, projection=lda.projection[::-1])
+    older = replace(shipped, space=replace(shipped.space, discriminant=reordered))
     with monkeypatch.context() as patch:
         for module in (enrollment, fitting):
             patch.setattr(module, "pretrained_model", lambda: older)

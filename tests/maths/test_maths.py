@@ -3,7 +3,7 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import pairwise_distances
 
-from eigenfaces.maths.lda import fit_discriminant
+from eigenfaces.maths.lda import fit_lda
 from eigenfaces.maths.neighbors import Neighbors
 
 
@@ -25,7 +25,7 @@ def test_the_unshrunk_discriminant_is_fishers():
     rng = np.random.default_rng(0)
     labels = np.repeat(np.arange(3), 30)
     rows = rng.normal(size=(90, 5)) @ rng.normal(size=(5, 5)) + rng.normal(size=(3, 5))[labels]
-    directions, separations = fit_discriminant(rows, labels, shrinkage=1e-12)
+    directions, separations = fit_lda(rows, labels, shrinkage=1e-12)
     reference = LinearDiscriminantAnalysis().fit(rows, labels).scalings_
     np.testing.assert_allclose(np.abs(directions[:, :2]), np.abs(reference), rtol=0.03)
     assert separations[2] < 1e-6 < separations[1]

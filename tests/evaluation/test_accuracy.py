@@ -26,7 +26,7 @@ def test_plain_pca_gives_the_known_values(orl_set, protocol, expected, margin):
     rows, labels = np.array(orl_set.sources, float).reshape(400, -1), orl_set.labels
     rows = ef.fit_pca(rows).project(rows)
     hits = []
-    for gallery, probes, _ in make_splits(Protocol.parse(protocol), labels, 20, 0):
+    for gallery, probes in make_splits(Protocol.parse(protocol), labels, 20, 0):
         weights = ef.fit_pca(rows[gallery], 40).project(rows)
         nearest = Neighbors(weights[gallery]).nearest(weights[probes], 1)[0][:, 0]
         hits.append(np.mean(labels[gallery][nearest] == labels[probes]))
@@ -59,12 +59,21 @@ def test_a_household_is_named_and_its_visitors_are_not(request, orl_set, name, p
     assert result.members_named >= (0.92 if people <= 5 else 0.9)
 
 
+@pytest.mark.parametrize(
+    ("method", "floors"),
+    [("eigen", (0.5, 0.65, 0.68)), ("fisher", (0.55, 0.7, 0.8)), ("robust", (0.75, 0.85, 0.93))],
+)
+def test_fitted_methods_name_members_and_keep_the_promise(orl_set, method, floors):
+    for people, floor in zip((3, 5, 20), floors, strict=True):
+        result = measure(orl_set, method, protocol="open-set:5", enrolled=people, repeats=200)
+        assert result.strangers_named <= 0.01
+        assert result.members_named >= floor
+
+
 @pytest.mark.parametrize("method", ["eigen", "fisher", "robust"])
-@pytest.mark.parametrize("people", [5, 20])
-def test_trained_methods_keep_the_promise(orl_set, method, people):
-    result = measure(orl_set, method, protocol="open-set:5", enrolled=people, repeats=40)
+def test_fitted_methods_keep_the_promise_on_whole_photos(data, method):
+    result = measure(data / "caltech", method, protocol="open-set:5", enrolled=5, repeats=200)
     assert result.strangers_named <= 0.01
-    assert result.members_named >= (0.5 if people == 20 else 0.15)
 
 
 def test_yale_under_every_light(data):
@@ -73,7 +82,9 @@ def test_yale_under_every_light(data):
         side = "frontal" if np.degrees(np.arccos(np.cos(angles).prod())) < 12.5 else "rest"
         Path(side, file.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copy(file, f"{side}/{file.parent.name}")
-    assert measure("frontal", "robust", probes="rest", cropped=True).rank1 >= 0.99
+    robust = measure("frontal", "robust", probes="rest", cropped=True)
+    assert robust.rank1 >= 0.99
+    assert robust.members_named >= 0.8
     assert measure("frontal", "eigen", probes="rest", cropped=True).members_misnamed <= 0.01
 
 

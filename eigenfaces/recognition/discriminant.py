@@ -1,0 +1,87 @@
+"""LDA after PCA, as in Fisherfaces (Belhumeur, Hespanha and Kriegman, 1997).
+
+PCA knows no names, so its widest directions are often light and pose. LDA shrinks the directions
+in which one person's photos differ. Unlike the paper's, it is regularized, and it keeps more than
+the C - 1 directions that separate C people: the others expose strangers.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenfaces.arrays import Floats
+from eigenfaces.maths.lda import fit_lda
+from eigenfaces.maths.pca import Subspace
+from eigenfaces.recognition.samples import Samples
+from eigenfaces.recognition.settings import METHODS, PRETRAINED
+
+KEPT_EIGENFACES = 100
+"""After LDA, this many eigenfaces are kept, to draw and to measure the distance from face space."""
+_MAX_DIRECTIONS = 300
+"""More add nothing to accuracy on LFW, and slow the search."""
+_NUISANCE_WEIGHT = 0.5
+"""Made-up changes to a photo count for less than the real differences between a person's photos."""
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminant:
+    """The map from a centered feature vector to the weights that are compared.
+
+    A space fitted to a few people holds their variations, and little of a stranger's. So one last
+    weight measures how far a face lies outside it: ``residual_scale · √(ε² - training_residual²)``,
+    where ε is the distance from face space. It is zero for every training face.
+
+    Attributes
+    ----------
+    projection : (K, D) array
+        The LDA's directions and all the eigenfaces, multiplied into one matrix.
+    unit_length : bool
+        Whether the weights are then scaled to length one, so that distance follows the cosine.
+    residual_scale : float
+        Converts ε to the units of the other weights. With 0 there is no last weight.
+    training_residual : float
+        The largest ε of a training face.
+    """
+
+    projection: Floats
+    unit_length: bool
+    residual_scale: float = 0.0
+    training_residual: float = 0.0
+
+    @property
+    def size(self) -> int:
+        """How many weights a face has."""
+        return len(self.projection) + (self.residual_scale > 0)
+
+    def weights(self, centered: Floats, face_distances: Floats) -> Floats:
+        """(N, D) differences from the mean face, and their (N,) ε, give (N, size) weights."""
+        weights: Floats = centered @ self.projection.T
+        if not self.residual_scale:
+            return weights
+        excess = np.sqrt(np.maximum(face_distances**2 - self.training_residual**2, 0))
+        return np.column_stack([weights, self.residual_scale * excess])
+
+
+def fit_discriminant(subspace: Subspace, samples: Samples, method_name: str) -> Discriminant:
+    """Fit a method's LDA to the training faces' weights on the eigenfaces."""
+    method = METHODS[method_name]
+    assert method.shrinkage is not None
+    nuisance = None
+    if samples.changes is not None:
+        nuisance = samples.changes @ subspace.components.T * _NUISANCE_WEIGHT
+    directions, separations = fit_lda(
+        subspace.project(samples.vectors),
+        samples.labels,
+        shrinkage=method.shrinkage,
+        nuisance=nuisance,
+    )
+    if method_name == PRETRAINED:
+        # Thousands of people show how much of each direction is identity. Fade out those that
+        # are mostly noise, and the widest (sex, age), which many strangers share.
+        directions *= separations**1.5 / (1 + separations) ** 2.2
+    projection = directions[:, :_MAX_DIRECTIONS].T @ subspace.components
+    typical_gain = float(np.linalg.norm(projection)) / len(projection) ** 0.5
+    residual = float(subspace.leading(KEPT_EIGENFACES).residual(samples.vectors).max())
+    return Discriminant(
+        projection, not method.pixels, method.residual_weight * typical_gain, residual
+    )

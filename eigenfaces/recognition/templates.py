@@ -1,0 +1,86 @@
+"""Projected faces, and the index of enrolled templates in which they are looked up."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenfaces.arrays import Floats, Integers
+from eigenfaces.maths.neighbors import Neighbors
+
+_SPACING_SAMPLE = 500
+"""The median of this many distances is within about 1% of that of all."""
+
+
+class Projection(NamedTuple):
+    """Faces in a face space.
+
+    Attributes
+    ----------
+    weights : (N, K) array
+        The points that are compared.
+    face_distances : (N,) array
+        The distances from face space.
+    lengths : (N,) array
+        The lengths of the weights before any scaling to unit length.
+    """
+
+    weights: Floats
+    face_distances: Floats
+    lengths: Floats
+
+    @classmethod
+    def from_rows(cls, rows: Floats) -> "Projection":
+        """Views of the columns that `to_rows` joined."""
+        return cls(rows[:, :-2], rows[:, -2], rows[:, -1])
+
+    def to_rows(self) -> Floats:
+        """One row a face, (N, K + 2), which can be stored or averaged."""
+        return np.column_stack(self)
+
+    def take(self, chosen: Integers | list[int]) -> "Projection":
+        """Only these faces."""
+        return Projection._make(part[chosen] for part in self)
+
+
+class Nearest(NamedTuple):
+    """For each of P probes, the k nearest distinct people and their distances: two (P, k)."""
+
+    people: Integers
+    distances: Floats
+
+
+class TemplateIndex:
+    """The templates of people numbered from 0, as `make_templates` gives them.
+
+    Attributes
+    ----------
+    templates : Projection
+        Each template's weights, with the mean face distance and length of the faces behind it.
+    mean_lengths : (T,) array
+        The length of each template before scaling. For a mean of unit weights it is 1 if a
+        person's faces agree, and less the more they differ.
+    neighbors : Neighbors
+    """
+
+    def __init__(self, rows: Floats, owners: Integers) -> None:
+        self.templates = Projection.from_rows(rows[:, :-1])
+        self.mean_lengths = rows[:, -1]
+        self.neighbors = Neighbors(self.templates.weights, owners)
+
+    @property
+    def people(self) -> int:
+        """How many people are enrolled."""
+        return self.neighbors.count
+
+    def spacing(self, weights: Floats, labels: Integers) -> float:
+        """The median distance from some members' faces to the nearest person other than theirs."""
+        sample = slice(None, None, -(-len(labels) // _SPACING_SAMPLE))
+        people, distances = self.neighbors.nearest(weights[sample], 2)
+        own_is_first = people[:, 0] == labels[sample]
+        return float(np.median(np.where(own_is_first, distances[:, 1], distances[:, 0])))
+
+    @cached_property
+    def template_spacing(self) -> float:
+        """The `spacing` of the templates themselves."""
+        return self.spacing(self.templates.weights, self.neighbors.owners)
