@@ -5,9 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
+from functools import cache
 from itertools import chain, islice
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -23,6 +24,17 @@ around_workers: ContextVar[Callable[[], AbstractContextManager[object]]] = Conte
 BLAS's own threads compete with the workers, but their number belongs to the whole process, and
 changing it under another thread can crash. So only the owner of the process may limit them, here.
 """
+
+blas_competes = ContextVar("blas_competes", default=False)
+"""True in a worker if BLAS has threads of its own: see `maths.products`."""
+
+
+@cache
+def thread_pools() -> Any:
+    """The threadpoolctl controller of the BLAS libraries that are loaded."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def batches(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
@@ -47,7 +59,9 @@ def map_batches(
 
     pending: deque[Future[Iterable[_Result]]] = deque()
     try:
-        with around_workers.get()(), ThreadPoolExecutor(_WORKERS) as pool:
+        with around_workers.get()():
+            threaded = any(blas["num_threads"] > 1 for blas in thread_pools().info())
+            pool = ThreadPoolExecutor(_WORKERS, initializer=blas_competes.set, initargs=(threaded,))
             try:
                 for batch in chain(first, queue):
                     pending.append(pool.submit(work, batch))

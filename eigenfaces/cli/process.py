@@ -6,8 +6,7 @@ import signal
 import sys
 import warnings
 from contextlib import AbstractContextManager
-from functools import cache
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from eigenfaces import parallel
 
@@ -45,12 +44,5 @@ def _unwind(number: int, _: object) -> NoReturn:
 
 
 def _one_blas_thread() -> AbstractContextManager[object]:
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
+    limit: AbstractContextManager[object] = parallel.thread_pools().limit(limits=1)
     return limit
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

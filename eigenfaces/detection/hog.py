@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels
+from eigenfaces.maths.products import matmul
 
 ORIENTATIONS = 8
 
@@ -75,7 +76,8 @@ def orientation_maps(level: Floats, *, reach: float, floor: float, ridges: bool 
         cv2.Sobel(level, -1, 2, 0, parts[3], ksize=3, scale=1 / 8)
         cv2.Sobel(level, -1, 0, 2, parts[4], ksize=3, scale=1 / 8)
     parts /= _blur(parts[2], reach) + np.float32(floor)
-    maps = (_CHANNELS if ridges else _CHANNELS[:ORIENTATIONS, :3]) @ parts.reshape(len(parts), -1)
+    channels = _CHANNELS if ridges else _CHANNELS[:ORIENTATIONS, :3]
+    maps = matmul(channels, parts.reshape(len(parts), -1))
     cv2.threshold(maps, 0, 0, cv2.THRESH_TOZERO, maps)
     return maps.reshape(-1, *level.shape)
 
@@ -113,7 +115,7 @@ def pool(maps: Floats, rows: int, columns: int) -> Floats:
     -------
     (C, rows, columns) array
     """
-    across = maps.reshape(-1, maps.shape[2]) @ _grid(maps.shape[2], columns).T
+    across = matmul(maps.reshape(-1, maps.shape[2]), _grid(maps.shape[2], columns).T)
     return _grid(maps.shape[1], rows) @ across.reshape(len(maps), -1, columns)
 
 
