@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from eigenfaces.arrays import Floats
 from eigenfaces.errors import InvalidValueError
 from eigenfaces.maths.eigensolver import leading_eigenpairs
+from eigenfaces.maths.products import matmul
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Subspace:
 
     def project(self, rows: ArrayLike) -> Floats:
         """The weights ``Ω = Uᵀ(Γ - Ψ)``: (..., D) to (..., K)."""
-        return self._centered(rows) @ self.components.T
+        return matmul(self._centered(rows), self.components.T)
 
     def reconstruct(self, weights: ArrayLike) -> Floats:
         """The points ``UΩ + Ψ``: (..., k) to (..., D), from the first k ≤ K components."""
@@ -52,7 +53,7 @@ class Subspace:
     def decompose(self, rows: ArrayLike) -> tuple[Floats, Floats]:
         """`project` and `residual` in one pass, by Pythagoras: ``ε² = ‖Γ - Ψ‖² - ‖Ω‖²``."""
         centered = self._centered(rows)
-        weights = centered @ self.components.T
+        weights = matmul(centered, self.components.T)
         total = np.vecdot(centered, centered)
         squares = np.asarray(total - np.vecdot(weights, weights))
         # For a row in or near the subspace that difference is mostly rounding: measure directly.

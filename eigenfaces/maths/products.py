@@ -7,8 +7,8 @@ import numpy as np
 from eigenfaces.arrays import Floats
 from eigenfaces.parallel import blas_competes
 
-_MAX_MULTIPLICATIONS = 2**18
-"""OpenBLAS shares a larger product among its threads (65,536 × GEMM_MULTITHREAD_THRESHOLD)."""
+_MAX_PRODUCTS = 2**18
+"""The most multiplications that OpenBLAS does on one thread: 65,536 × its threshold of 4."""
 
 
 def matmul(left: Floats, right: Floats) -> Floats:
@@ -18,10 +18,10 @@ def matmul(left: Floats, right: Floats) -> Floats:
     wait for one, which makes the batch several times slower. Their number belongs to the whole
     process, so a library cannot lower it. Instead a worker uses tiles too small to wake them.
     """
-    (rows, depth), columns = left.shape, right.shape[1]
-    if rows * depth * columns <= _MAX_MULTIPLICATIONS or not blas_competes.get():
+    if not blas_competes.get() or left.ndim != 2 or left.size * right.shape[1] <= _MAX_PRODUCTS:
         return left @ right
-    area = max(_MAX_MULTIPLICATIONS // depth, 1)
+    (rows, depth), columns = left.shape, right.shape[1]
+    area = max(_MAX_PRODUCTS // depth, 1)
     height = min(rows, max(math.isqrt(area), area // columns))
     product = np.empty((rows, columns), np.result_type(left, right))
     for down, tall in _runs(rows, height):

@@ -12,6 +12,7 @@ import numpy as np
 from eigenfaces.arrays import Floats
 from eigenfaces.maths.lda import fit_lda
 from eigenfaces.maths.pca import Subspace
+from eigenfaces.maths.products import matmul
 from eigenfaces.recognition.samples import Samples
 from eigenfaces.recognition.settings import METHODS, PRETRAINED
 
@@ -55,7 +56,7 @@ class Discriminant:
 
     def weights(self, centered: Floats, face_distances: Floats) -> Floats:
         """(N, D) differences from the mean face, and their (N,) ε, give (N, size) weights."""
-        weights: Floats = centered @ self.projection.T
+        weights: Floats = matmul(centered, self.projection.T)
         if not self.residual_scale:
             return weights
         excess = np.sqrt(np.maximum(face_distances**2 - self.training_residual**2, 0))
