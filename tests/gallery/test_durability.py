@@ -66,18 +66,24 @@ for step in range(6):
 
 THREADS = """
 from concurrent.futures import ThreadPoolExecutor
-import numpy as np
+import cv2, numpy as np
 import eigenfaces as ef
 orl, gallery = np.load("orl.npy"), ef.Gallery()
 def change():
-    for person in range(10, 40):
-        gallery.enroll("guest", orl[person, :6])
+    for person in [*range(10, 40)] * 2:
+        gallery.enroll("guest", orl[person, :3])
         gallery.remove("guest")
-with ThreadPoolExecutor() as pool:
-    writer = pool.submit(change)
+def identify():
     while not writer.done():
-        assert gallery.identify(np.pad(orl[1, 0], 300))[0].name == "s2"
-    writer.result()
+        assert gallery.identify(large, min_face=100)[0].name == "s2"
+def blur():  # the program's own use of OpenCV
+    while not writer.done():
+        cv2.GaussianBlur(large, (5, 5), 0)
+large = np.pad(cv2.resize(orl[1, 0], None, fx=4, fy=4), 300)
+with ThreadPoolExecutor(3) as pool:
+    writer = pool.submit(change)
+    for job in (writer, pool.submit(identify), pool.submit(blur)):
+        job.result()
 """
 
 # Says when the command has first found the gallery locked.
@@ -169,7 +175,7 @@ def test_8_processes_at_once(orl):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
 def test_one_thread_identifies_while_another_enrolls_and_removes(gallery, orl):
     np.save("orl.npy", orl)
-    threads = {"OPENCV_FOR_THREADS_NUM": "2", "OPENBLAS_NUM_THREADS": "2", "MALLOC_ARENA_MAX": "2"}
+    threads = {"OPENCV_FOR_THREADS_NUM": "2", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
     command = [sys.executable, "-c", THREADS]
     subprocess.run(command, env=os.environ | threads, check=True, timeout=200, **limited(AS=2**31))
 
