@@ -3,8 +3,9 @@
 import os
 import re
 import unicodedata
+from pathlib import Path
 
-from eigenfaces.errors import InvalidValueError
+from eigenfaces.errors import DatasetError, InvalidValueError
 
 MAX_NAME_LENGTH = 200
 
@@ -20,6 +21,21 @@ def clean_name(name: object) -> str:
             f"{text[:40]!r} cannot be a name: use 1 to {MAX_NAME_LENGTH} printable characters"
         )
     return text
+
+
+def printable(text: object) -> str:
+    """Text with its control codes spelled out, so that a file name cannot drive the terminal."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def read_lines(path: str) -> list[str]:
+    """The lines of a list that a user wrote. Raises `DatasetError`."""
+    try:
+        return Path(path).read_text("utf-8-sig").splitlines()
+    except OSError as error:
+        raise DatasetError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise DatasetError(f"{path} is not UTF-8 text: save it again as UTF-8") from error
 
 
 def to_file_name(text: str) -> str:

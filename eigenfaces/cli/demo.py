@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import printable, say, write_table
+from eigenfaces.cli.output import say, write_table
 from eigenfaces.cli.records import as_row
+from eigenfaces.text import printable
 
 _NEXT_STEPS = """
 Now with your own photos:

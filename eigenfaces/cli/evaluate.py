@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import csv_cell, csv_writer, printable, say, write_records, write_table
+from eigenfaces.cli.output import say, write_records, write_table
 from eigenfaces.files import PAGE, SCORES, replacing
+from eigenfaces.tables import csv_cell, csv_writer
+from eigenfaces.text import printable
 
 if TYPE_CHECKING:
     from eigenfaces.evaluation.result import Evaluation, Result

@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Iterator
 
 from eigenfaces.arrays import Pixels
-from eigenfaces.cli.output import printable, write_records
+from eigenfaces.cli.output import write_records
 from eigenfaces.cli.records import FIELDS, as_record, as_row
 from eigenfaces.recognition.match import NO_FACE, Match
 from eigenfaces.recognition.model import pretrained_model
+from eigenfaces.text import printable
 from eigenfaces.video.collector import WANTED_VIEWS
 from eigenfaces.video.recorder import Recorder
 from eigenfaces.video.session import Session

@@ -1,36 +1,23 @@
 """Results to stdout; messages and progress to stderr. People's text stays text in all of them."""
 
-import csv
 import json
 import math
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from eigenfaces import progress
-from eigenfaces.text import UNPRINTABLE
+from eigenfaces.tables import csv_cell, csv_writer
+from eigenfaces.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 Record: TypeAlias = Mapping[str, Any]
 
-_FORMULA = re.compile(r"\s*[=+\-@'＝＋－＠]")
-_NUMBER_OR_DATE = re.compile(r"(?![1-9][0-9]{0,14}$|0$)[$(.]?[0-9][-0-9.,:/%)eE ]*$")
-_MONTH = "(jan|feb|ma[ry]|apr|ju[nl]|aug|sept?|oct|nov|dec)(r?uary|ch|il|e|y|ust|[eo]m?ber)?"
-_WORD_VALUE = re.compile(
-    rf"(true|false|{_MONTH}[ ,./-]*[0-9]+)$",
-    re.IGNORECASE,
-)
 _COLORS = {"known": "green", "same": "green", "unknown": "yellow", "error": "red"}
-
-
-def printable(text: object) -> str:
-    """Text with its control codes spelled out, so that a file name cannot drive the terminal."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(message: str = "") -> None:
@@ -54,24 +41,6 @@ def _finite(value: object) -> object:
     if isinstance(value, dict):
         return {key: _finite(each) for key, each in value.items()}
     return None if value == math.inf else value
-
-
-def csv_writer(file: IO[str], fields: Sequence[str]) -> Any:
-    """A CSV writer that has written its header."""
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(fields)
-    return writer
-
-
-def csv_cell(value: object) -> object:
-    """A value for a spreadsheet. Text that it would run or rewrite gets a leading apostrophe."""
-    if isinstance(value, list | tuple | dict):
-        value = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    risky = any(kind.match(text) for kind in (_FORMULA, _NUMBER_OR_DATE, _WORD_VALUE))
-    return f"'{text}" if risky else text
 
 
 def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,15 +8,20 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options
-from eigenfaces.cli.output import printable, say, write_records, write_table
+from eigenfaces.cli.output import say, write_records, write_table
 from eigenfaces.gallery.gallery import Gallery
-from eigenfaces.text import counted
+from eigenfaces.text import counted, printable
 
 
 @click.command(short_help="Add photos of a person to the gallery.")
 @click.argument("name", required=False)
 @click.argument("paths", nargs=-1, type=options.PATH, metavar="PATH...")
-@click.option("--people", type=options.PATH, metavar="DIR", help="A folder with a folder a person.")
+@click.option(
+    "--people",
+    type=options.PATH,
+    metavar="DIR",
+    help="A folder with a folder a person, or a path;label list.",
+)
 @options.gallery
 @options.model
 @options.cropped

@@ -34,8 +34,8 @@ def train(
 ) -> None:
     """Make the gallery use a method from now on, and print its two thresholds.
 
-    It retrains by itself when people change. With DIR, which holds a folder for each person,
-    write a face space for --model FILE instead.
+    It retrains by itself when people change. With DIR, which holds a folder for each person
+    or is a path;label list, write a face space for --model FILE instead.
 
     \b
     Examples:

@@ -9,7 +9,7 @@ import numpy as np
 from eigenfaces.arrays import Integers
 from eigenfaces.errors import DatasetError
 from eigenfaces.evaluation.dataset import Dataset
-from eigenfaces.text import clean_name
+from eigenfaces.text import clean_name, read_lines
 
 
 def read_pairs(path: str, dataset: Dataset) -> list[Integers]:
@@ -18,13 +18,7 @@ def read_pairs(path: str, dataset: Dataset) -> list[Integers]:
     The first line is ``FOLDS N``, or just ``N``. Each fold then has N lines ``name i j`` and N
     lines ``name i name j``. Image ``i`` is the one whose file name ends in that number.
     """
-    try:
-        text = Path(path).read_text("utf-8-sig")
-    except OSError as error:
-        raise DatasetError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise DatasetError(f"{path} is not UTF-8 text: save it again as UTF-8") from error
-    lines = [(number, _fields(line)) for number, line in enumerate(text.splitlines(), 1)]
+    lines = [(number, _fields(line)) for number, line in enumerate(read_lines(path), 1)]
     lines = [(number, fields) for number, fields in lines if fields]
     header = lines[0][1] if lines else []
     if len(header) not in (1, 2) or not all(re.fullmatch(r"[1-9][0-9]{0,8}", f) for f in header):

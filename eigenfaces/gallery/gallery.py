@@ -112,7 +112,7 @@ class Gallery:
         skip_bad: bool = False,
         **options: Unpack[InputKeywords],
     ) -> list[Enrolled]:
-        """`enroll` for a folder that holds one folder a person, or for images by name."""
+        """`enroll` for a folder of people, a ``path;label`` list, or images by name."""
         from eigenfaces.gallery.enrollment import enroll
         from eigenfaces.images.folders import expand, people_in
         from eigenfaces.normalization.normalizer import Normalizer

@@ -11,6 +11,8 @@ from PIL import Image
 
 from eigenfaces.errors import DatasetError, ImageError
 from eigenfaces.files import PathLike
+from eigenfaces.images.formats import IMAGE_ENDING
+from eigenfaces.images.lists import read_list
 from eigenfaces.images.read import DeadEnd, Source, open_image
 from eigenfaces.text import clean_name, from_file_name
 
@@ -22,9 +24,6 @@ UNFINISHED = "unfinished export"
 _Other = TypeVar("_Other")
 
 _CLUTTER = re.compile(r"\..*|__MACOSX|@eaDir|Thumbs\.db", re.IGNORECASE | re.DOTALL)
-_IMAGE_ENDING = re.compile(
-    r"\.(jpe?g|jfif|png|p[bgpn]m|gif|bmp|webp|tiff?|avif|hei[cf]|jp2)$", re.IGNORECASE
-)
 
 
 def expand(sources: Source | Iterable[Source | _Other]) -> Iterator[Source | _Other]:
@@ -45,8 +44,10 @@ def is_one_image(sources: object) -> bool:
 
 
 def people_in(folder: PathLike) -> dict[str, list[Source]]:
-    """The images of each person in a folder that holds one folder a person."""
+    """The images of each person in a folder that holds one folder a person, or in a list."""
     root = os.fspath(folder)
+    if os.path.isfile(root):  # noqa: PTH113
+        return read_list(root)
     people: dict[str, list[Source]] = {}
     try:
         folders = [entry for entry in _entries(root) if _is_folder(entry)]
@@ -74,6 +75,8 @@ def people_in(folder: PathLike) -> dict[str, list[Source]]:
 
 def passed_over(folder: PathLike) -> list[str]:
     """What `people_in` leaves: images in nobody's folder, and folders with no image."""
+    if Path(folder).is_file():
+        return []
     return [
         entry.path
         for entry in _entries(os.fspath(folder))
@@ -122,7 +125,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 def _may_be_image(entry: os.DirEntry[str]) -> bool:
     """Named like an image, or an image by its content, or impossible to look into."""
-    if _IMAGE_ENDING.search(entry.name):
+    if IMAGE_ENDING.search(entry.name):
         return True
     try:
         with open_image(entry.path):

@@ -13,6 +13,10 @@ from typing import IO
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
+IMAGE_ENDING = re.compile(
+    r"\.(jpe?g|jfif|png|p[bgpn]m|gif|bmp|webp|tiff?|avif|hei[cf]|jp2)$", re.IGNORECASE
+)
+
 
 class Jpeg(JpegImageFile):
     """Pillow's reader, which would refuse a photo whose EXIF resolution has the wrong type."""

@@ -92,5 +92,5 @@ def train_subjects(
     people, labels = number_people([name for name, _ in keys])
     model, index = train_faces([distinct[key] for key in keys], labels, settings)
     if model.seen is None:
-        model = replace(model, seen=fingerprints(sorted(digest for _, digest in keys)))
+        model = replace(model, seen=fingerprints(sorted(digest for _, digest in keys), people))
     return Recognizer(model, people, index)
