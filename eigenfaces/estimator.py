@@ -13,7 +13,7 @@ from eigenfaces.normalization.features import PIXELS, Features
 from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.recognition.method import find_nearest, fit_face_space, make_templates, project
 from eigenfaces.recognition.samples import Samples
-from eigenfaces.recognition.settings import METHODS, TrainingSettings
+from eigenfaces.recognition.settings import TrainingSettings
 from eigenfaces.recognition.templates import Projection, TemplateIndex
 from eigenfaces.recognition.trainer import train_faces
 
@@ -121,7 +121,7 @@ class EigenfacesClassifier(base.ClassifierMixin, base.BaseEstimator):
         if self._shape is not None:
             self.model_, self.index_ = train_faces(self._faces(rows), labels, settings)
             return self
-        if not METHODS[self.method].pixels:
+        if not settings.takes_size:
             raise InvalidValueError(f"{self.method} works on images: give image_shape")
         check_size_request(
             self.n_components, self.variance, max(min(len(rows) - 1, rows.shape[1]), 1)

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeAlias
 
@@ -80,6 +81,13 @@ def replacing(path: PathLike, kind: Kind, *, private: bool = False) -> Iterator[
         raise
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def package_file(package: str, name: str) -> Path:
+    """A data file of an installed package, found without importing it, which can be slow."""
+    spec = find_spec(package)
+    assert spec is not None
+    return Path(str(spec.origin)).parent / name
 
 
 def draft_beside(target: Path) -> Path:

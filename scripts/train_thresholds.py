@@ -37,8 +37,13 @@ VARIANTS = {
     TrainingSettings("robust"): 1,
     TrainingSettings("eigen", class_means=True): 0.3,
     TrainingSettings("fisher", class_means=True): 0.3,
+    TrainingSettings("eigen", features="hog"): 0.15,
+    TrainingSettings("eigen", features="lbp"): 0.15,
+    TrainingSettings("fisher", features="lbp"): 0.15,
+    TrainingSettings("robust", features="lbp"): 0.15,
+    TrainingSettings("robust", features="pixels"): 0.15,
 }
-"""Each with its share of the galleries."""
+"""Each with its share of the galleries. Those with chosen features count only in the pool."""
 
 
 def light_angle(file: str) -> float:
@@ -67,12 +72,13 @@ def read_faces(folder: Path, framing: str) -> tuple[list[Face], Integers]:
     return list(kept.values()), dataset.labels[list(kept)]
 
 
-def observe_all(data: Path) -> Iterator[Observations]:
+def observe_all(data: Path) -> Iterator[tuple[Observations, bool]]:
     for folder, framing in SETS:
         faces, labels = read_faces(data / folder, framing)
         for settings, effort in VARIANTS.items():
-            print(folder, framing, settings.method, flush=True)
-            yield observe(faces, labels, settings, LARGE if folder == "lfw" else SMALL, effort)
+            print(folder, framing, settings.title, flush=True)
+            sizes = LARGE if folder == "lfw" else SMALL
+            yield observe(faces, labels, settings, sizes, effort), settings.features is None
 
 
 if __name__ == "__main__":

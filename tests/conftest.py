@@ -10,7 +10,10 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
@@ -153,3 +156,19 @@ def gallery(orl):
     with ef.Gallery("gallery.db") as made:
         made.enroll_people({f"s{n + 1}": orl[n, :5] for n in range(5)})
         yield made
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """The file that a server on loopback offers for every download."""
+    (folder := tmp_path / "served").mkdir()
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        for variable in ("EIGENFACES_ORL_URL", "EIGENFACES_SFACE_URL"):
+            monkeypatch.setenv(variable, f"http://127.0.0.1:{server.server_port}/a.zip")
+        monkeypatch.setenv("EIGENFACES_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield folder / "a.zip"
+        server.shutdown()

@@ -69,18 +69,19 @@ def demo(output: str) -> None:
     print(f"{_NEXT_STEPS}\n{orl.credit}")
 
 
-@click.command(short_help="Download the ORL faces.")
-@click.argument("name", type=click.Choice(["orl"]))
+@click.command(short_help="Download the ORL faces, or the SFace network.")
+@click.argument("name", type=click.Choice(["orl", "sface"]))
 def fetch(name: str) -> None:
-    """Download the original ORL archive to your cache, check it, and print its folder.
+    """Download the ORL faces or OpenCV's SFace network to your cache, check it, and print its path.
 
-    EIGENFACES_CACHE moves the cache, and EIGENFACES_ORL_URL names a mirror.
+    EIGENFACES_CACHE moves the cache. EIGENFACES_ORL_URL and EIGENFACES_SFACE_URL name mirrors.
 
     \b
     Example:
       eigenfaces fetch orl
     """
+    from eigenfaces.download import SFACE
     from eigenfaces.evaluation.orl import CREDIT, fetch_orl
 
-    print(fetch_orl())
-    say(CREDIT)
+    print(fetch_orl() if name == "orl" else SFACE.fetch())
+    say(CREDIT if name == "orl" else "SFace: Zhong and others, 2021; Apache License 2.0.")

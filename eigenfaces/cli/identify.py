@@ -99,7 +99,8 @@ def identify(
 @click.command(short_help="Say whether two photos show one person.")
 @click.argument("first", type=options.PATH, metavar="IMAGE")
 @click.argument("second", type=options.PATH, metavar="IMAGE")
-@click.option("--gallery", hidden=True, expose_value=False)
+@click.option("--features", metavar="sface|FILE.onnx", help="Use this face network.")
+@options.gallery
 @options.model
 @options.cropped
 @options.recognition
@@ -107,11 +108,15 @@ def identify(
 def verify(
     first: str,
     second: str,
+    features: str | None,
+    gallery_path: str,
     model_path: str | None,
     output_format: str,
     **chosen: Any,
 ) -> None:
-    """Say whether two photos show one person. No gallery is needed.
+    """Say whether two photos show one person.
+
+    No gallery is needed, but if it has a face network, that is used.
 
     "different" means not near enough to be called the same.
 
@@ -125,7 +130,10 @@ def verify(
     fields += ["face_distance", "face_threshold", "reason"]
     record: dict[str, object] = dict.fromkeys(fields) | {"first": first, "second": second}
     try:
-        verdict = ef.verify(first, second, model=model_path, **chosen)
+        if model_path is None and features is None:
+            verdict = Gallery(gallery_path).verify(first, second, **chosen)
+        else:
+            verdict = ef.verify(first, second, model=model_path, features=features, **chosen)
         record |= vars(verdict) | {"same": verdict.same}
     except (ImageError, FaceError) as error:
         say(f"Error: {error}")

@@ -93,17 +93,22 @@ def training(command: _Command) -> _Command:
         help="Keep the eigenfaces that hold this share of the variance.",
     )
     size = click.option(
-        "--size", metavar="WxH", help="The size of a face under eigen and fisher.  [default: 46x56]"
+        "--size", metavar="WxH", help="The size of a face, for pixels and lbp.  [default: 46x56]"
     )
     contrast = click.option(
         "--normalize",
         type=click.Choice(CONTRASTS),
-        help="How eigen and fisher normalize grey levels; none divides by 255.  [default: stretch]",
+        help="How pixels are normalized; none divides by 255.  [default: stretch]",
     )
     means = click.option(
         "--class-means", is_flag=True, help="Compare with each person's mean, and not each face."
     )
-    return count(share(size(contrast(means(command)))))
+    features = click.option(
+        "--features",
+        metavar="pixels|hog|lbp|sface|FILE.onnx",
+        help="Classical features, or a face network's.  [default: the method's own]",
+    )
+    return features(count(share(size(contrast(means(command))))))
 
 
 def check_output(output: str | Path | None, kind: Kind, inputs: Iterable[object]) -> None:

@@ -95,7 +95,8 @@ def list_people(name: str | None, gallery_path: str, output_format: str) -> None
     write_table(headings, (list(record.values()) for record in records))
     if name is None:
         faces = counted(sum(record["faces"] for record in records), "face")
-        say(f"{counted(len(records), 'person', 'people')}, {faces}; method: {gallery.method}.")
+        people = counted(len(records), "person", "people")
+        say(f"{people}, {faces}; method: {gallery.settings.title}.")
 
 
 @click.command(short_help="Change a person's name.")

@@ -20,6 +20,7 @@ def take_over() -> None:
             signal.signal(number, _unwind)
     # Images are shared out among the cores already. BLAS keeps its threads for training.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # it would add to the one message of an error
     parallel.around_workers.set(_one_blas_thread)
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd files that read well
     warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # scripts the font lacks

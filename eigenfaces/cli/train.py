@@ -9,13 +9,17 @@ from eigenfaces.cli import options
 from eigenfaces.cli.output import say, write_records, write_table
 from eigenfaces.files import MODEL
 from eigenfaces.gallery.gallery import Gallery
-from eigenfaces.recognition.settings import PRETRAINED, TrainingSettings
+from eigenfaces.recognition.settings import PRETRAINED, TrainingSettings, default_method
 from eigenfaces.text import counted
 
 
 @click.command(short_help="Choose the gallery's method, or fit a face space to a folder.")
 @click.argument("folder", required=False, type=options.PATH, metavar="[DIR]")
-@click.option("--method", type=options.METHOD, required=True, help="The method to train.")
+@click.option(
+    "--method",
+    type=options.METHOD,
+    help="The method to train.  [default with --features: pretrained for a network, else eigen]",
+)
 @options.training
 @options.false_accept_rate
 @click.option("--output", type=options.PATH, metavar="FILE", help="With DIR: the model to write.")
@@ -41,17 +45,22 @@ def train(
     Examples:
       eigenfaces train --method eigen --components 50
       eigenfaces train --method eigen --size 92x112 --normalize none
+      eigenfaces train --features sface
       eigenfaces train --method pretrained
       eigenfaces train faces/ --method robust --output space.npz
     """
-    method = TrainingSettings(**settings).method
+    if settings["method"] is None and settings["features"] is None:
+        raise click.UsageError("give --method, --features, or both")
+    settings["method"] = settings["method"] or default_method(settings["features"])
+    chosen = TrainingSettings(**settings)
+    method = chosen.title
     if (folder is None) != (output is None):
         raise click.UsageError("DIR and --output FILE go together")
     errors: list[Exception] = []
     if folder is None or output is None:
         model = Gallery(gallery_path).train(**settings)
         say(f"{gallery_path} now uses {method}, with {counted(model.space.size, 'weight')} a face.")
-    elif method == PRETRAINED:
+    elif chosen.method == PRETRAINED and chosen.kind != "network":
         raise click.UsageError("`pretrained` is already trained: choose eigen, fisher or robust")
     else:
         import eigenfaces as ef
@@ -87,7 +96,7 @@ def train(
     }
     if output_format == "table":
         row = [
-            model.threshold or "set for each face",
+            model.threshold or "varies",
             model.face_threshold,
             f"{model.false_accept_rate:g}",
         ]

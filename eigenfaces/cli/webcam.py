@@ -48,8 +48,7 @@ def webcam(
       eigenfaces webcam
       eigenfaces webcam --source clip.mp4 --no-window --output named.mp4 --format jsonl
     """
-    # OpenCV and FFmpeg would add their own remarks to the one message that names the cause.
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    # FFmpeg would add its own remarks to the one message that names the cause.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     # One core decodes and one recognizes; BLAS's own threads would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -23,16 +23,19 @@ from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
 from eigenfaces.images.read import label_of
 from eigenfaces.normalization.normalizer import Normalizer
-from eigenfaces.recognition.model import Model, fingerprints, pretrained_model, reuse
+from eigenfaces.recognition.model import Model, fingerprints, reuse
 from eigenfaces.recognition.settings import (
     DEFAULT_FALSE_ACCEPT_RATE,
     METHODS,
     PRETRAINED,
+    FeatureChoice,
     OptionKeywords,
     Options,
     TrainingKeywords,
     TrainingSettings,
+    kind_of,
 )
+from eigenfaces.recognition.trainer import ready_model
 from eigenfaces.text import counted
 
 MAX_LEAVE_ONE_OUT = 1500
@@ -56,6 +59,7 @@ def evaluate(
     size: tuple[int, int] | str | None = None,
     normalize: str | None = None,
     class_means: bool = False,
+    features: "FeatureChoice | None" = None,
     model: Model | PathLike | None = None,
     scores: Callable[[Iterable[Score]], object] | None = None,
     **options: Unpack[OptionKeywords],
@@ -80,7 +84,7 @@ def evaluate(
         Pictures with no face, to try on the first split.
     shuffle_labels : bool
         A control, which must score at chance.
-    n_components, variance, size, normalize, class_means : optional
+    features, n_components, variance, size, normalize, class_means : optional
         See `TrainingSettings`. Each applies to the methods that take it.
     model : Model or path, optional
         A trained face space to measure as it is.
@@ -109,6 +113,7 @@ def evaluate(
         size=size,
         normalize=normalize,
         class_means=class_means,
+        features=features,
     )
     candidates = _candidates(methods, model, training)
     dataset = _load(data)
@@ -169,6 +174,7 @@ def evaluate(
         "size": size,
         "normalize": normalize,
         "class_means": class_means,
+        "features": features and getattr(features, "__name__", str(features)),
         "model": model and model.digest,
         "min_face": chosen.min_face,
         "false_accept_rate": chosen.false_accept_rate or DEFAULT_FALSE_ACCEPT_RATE,
@@ -184,16 +190,20 @@ def _candidates(
 ) -> list[TrainingSettings | Model]:
     """Settings to train with, or a ready model, for each row of the results."""
     asked = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
-    names = [TrainingSettings(name).method for name in asked or ([] if model else METHODS)]
+    features = training.get("features")
+    network = features is not None and kind_of(features) == "network"
+    usual = list(METHODS) if features is None else [PRETRAINED] if network else list(METHODS)[:-1]
+    names = [TrainingSettings(name).method for name in asked or ([] if model else usual)]
     # The method that takes the most settings refuses any that all the methods would ignore.
     TrainingSettings(min(names, key=list(METHODS).index, default=PRETRAINED), **training)
-    without_pixels = training | {"size": None, "normalize": None}
-    candidates: list[TrainingSettings | Model] = [
-        pretrained_model()
-        if name == PRETRAINED
-        else TrainingSettings(name, **(training if METHODS[name].pixels else without_pixels))
-        for name in names
-    ]
+    without_size = training | {"size": None, "normalize": None}
+    candidates: list[TrainingSettings | Model] = []
+    for name in names:
+        if name == PRETRAINED:
+            candidates.append(ready_model(TrainingSettings(features=features if network else None)))
+        else:
+            takes_size = TrainingSettings(name, features=features).takes_size
+            candidates.append(TrainingSettings(name, **(training if takes_size else without_size)))
     return [*candidates, model] if model else candidates
 
 

@@ -75,7 +75,7 @@ class Experiment:
 
     def face_like(self, images: Integers) -> Flags:
         """Whether the detector's classifier takes each image's face for one."""
-        return self._face_like.take(self._places[images])
+        return np.asarray(self._face_like[self._places[images]])
 
     @cached_property
     def _projected(self) -> Projection:

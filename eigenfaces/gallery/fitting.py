@@ -3,17 +3,21 @@
 import sqlite3
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
+from eigenfaces.errors import InvalidValueError
 from eigenfaces.gallery.crops import Crop, all_faces, any_aligned, read_crops
 from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import read_settings, write_settings
-from eigenfaces.gallery.spaces import keep_fitted, read_fitted
+from eigenfaces.gallery.spaces import keep_fitted, keep_network, read_fitted, read_network_model
+from eigenfaces.normalization.features import NETWORK
 from eigenfaces.normalization.normalizer import Subject
 from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
 from eigenfaces.recognition.model import Model, pretrained_model
+from eigenfaces.recognition.network_model import network_model
 from eigenfaces.recognition.settings import PRETRAINED, TrainingSettings
-from eigenfaces.recognition.trainer import with_rate
+from eigenfaces.recognition.trainer import network_of, with_rate
 from eigenfaces.recognition.training import train_subjects
 
 
@@ -25,9 +29,12 @@ def current_model(database: Database, cropped: bool) -> Model:
 def _read_or_fit(database: Database, cropped: bool, cache: bool) -> Model:
     with database.reading(cache=cache) as connection:
         settings = read_settings(connection)
+        network = read_network_model(connection) if settings.kind == NETWORK else None
         if settings.method == PRETRAINED:
-            return with_rate(pretrained_model(), settings)
-        aligned = not cropped or any_aligned(connection)
+            return with_rate(network or pretrained_model(), settings)
+        if network is not None:
+            settings = replace(settings, features=network.space.features.network)
+        aligned = not cropped or network is not None or any_aligned(connection)
         if stored := read_fitted(connection, aligned):
             return stored
         revision, faces = revision_of(connection), all_faces(connection)
@@ -41,19 +48,37 @@ def _read_or_fit(database: Database, cropped: bool, cache: bool) -> Model:
 
 
 def switch_method(database: Database, settings: TrainingSettings) -> Model:
-    """Use this method from now on, if it can be trained on the gallery as it stands."""
+    """Use these settings from now on, if they can be trained on the gallery as it stands."""
+    if callable(settings.features):
+        raise InvalidValueError("a gallery cannot store a function: give it to `eigenfaces.train`")
     with database.reading() as connection:
         revision, faces = revision_of(connection), all_faces(connection)
         aligned = any_aligned(connection)
+    network, stored = None, settings
+    if settings.kind == NETWORK:
+        source = network_of(settings)
+        network = network_model(source)
+        stored = replace(settings, features=Path(source.name).with_suffix(".onnx").name)
+        settings = replace(settings, features=source)
     fitted = None if settings.method == PRETRAINED else _fit(database, faces, settings, aligned)
 
     def switch(connection: sqlite3.Connection) -> None:
-        write_settings(connection, settings)
+        write_settings(connection, stored)
+        keep_network(connection, network)
         if fitted and revision_of(connection) == revision:
             keep_fitted(connection, fitted)
 
     database.change(switch)
-    return fitted or with_rate(pretrained_model(), settings)
+    return fitted or with_rate(network or pretrained_model(), settings)
+
+
+def verification_model(database: Database) -> Model:
+    """The model for faces that are not enrolled: the gallery's network, or the shipped model."""
+    if database.exists():
+        with database.reading() as connection:
+            if read_settings(connection).kind == NETWORK:
+                return read_network_model(connection)
+    return pretrained_model()
 
 
 def _fit(

@@ -21,6 +21,7 @@ from eigenfaces.recognition.settings import (
     OptionKeywords,
     TrainingKeywords,
     TrainingSettings,
+    default_method,
 )
 from eigenfaces.text import clean_name
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from eigenfaces.images.read import Source
     from eigenfaces.normalization.face import Face
     from eigenfaces.normalization.normalizer import Subject
-    from eigenfaces.recognition.match import Match
+    from eigenfaces.recognition.match import Match, Verification
     from eigenfaces.recognition.model import Model
     from eigenfaces.recognition.recognizer import Recognizer
 
@@ -132,6 +133,17 @@ class Gallery:
         """Name the faces in one image. See `Recognizer.identify`."""
         return self.recognizer(**options).identify(image, top=top)
 
+    def verify(
+        self, first: Source, second: Source, **options: Unpack[OptionKeywords]
+    ) -> Verification:
+        """`eigenfaces.verify`, with this gallery's face network if it has one."""
+        from eigenfaces.gallery.fitting import verification_model
+        from eigenfaces.recognition.verification import verify
+
+        return verify(
+            first, second, model=self._model or verification_model(self._database), **options
+        )
+
     def recognizer(self, **options: Unpack[OptionKeywords]) -> Recognizer:
         """The gallery as it stands now, retrained if need be. It is cheap while nothing changes.
 
@@ -154,7 +166,7 @@ class Gallery:
 
     def train(
         self,
-        method: str,
+        method: str | None = None,
         *,
         false_accept_rate: float | None = None,
         **settings: Unpack[TrainingKeywords],
@@ -163,9 +175,10 @@ class Gallery:
 
         Parameters
         ----------
-        method : {"pretrained", "eigen", "fisher", "robust"}
-        false_accept_rate, n_components, variance, size, normalize, class_means : optional
-            See `TrainingSettings`. The gallery keeps them.
+        method : {"pretrained", "eigen", "fisher", "robust"}, optional
+            By default ``pretrained``; or ``eigen``, for features that are not a network.
+        features, false_accept_rate, n_components, variance, size, normalize, class_means : optional
+            See `TrainingSettings`. The gallery keeps them, and a copy of any network.
 
         Returns
         -------
@@ -178,14 +191,20 @@ class Gallery:
         """
         from eigenfaces.gallery.fitting import switch_method
 
+        method = method or default_method(settings.get("features"))
         chosen = TrainingSettings(method, false_accept_rate=false_accept_rate, **settings)
         return switch_method(self._database, chosen)
 
     @property
     def method(self) -> str:
         """The method that the gallery uses."""
+        return self.settings.method
+
+    @property
+    def settings(self) -> TrainingSettings:
+        """All that `train` was last given. A network appears as the name of its file."""
         with self._database.reading() as connection:
-            return people.read_settings(connection).method
+            return people.read_settings(connection)
 
     def people(self) -> list[Person]:
         """Everybody, by name."""

@@ -1,7 +1,7 @@
 """The format of a gallery file, and the way to it from format 1.
 
-The tables `settings`, `people` and `faces` are the truth. The rest is a cache, which triggers keep
-true whatever statement changes the truth.
+The tables `settings`, `network`, `people` and `faces` are the truth. The rest is a cache, which
+triggers keep true whatever statement changes the truth.
 """
 
 import sqlite3
@@ -11,7 +11,7 @@ APPLICATION_ID = int.from_bytes(b"EIGF")
 FORMAT_VERSION = 2
 PEOPLE_PER_BLOCK = 16
 
-TRUTH_TABLES = ("settings", "people", "faces")
+TRUTH_TABLES = ("settings", "people", "faces", "network")
 CACHE_TABLES = ("spaces", "weights", "blocks")
 
 _SETTINGS = """
@@ -23,10 +23,14 @@ CREATE TABLE settings (
 )
 """
 
+_NETWORK = "CREATE TABLE network (checksum INTEGER NOT NULL, archive BLOB NOT NULL)"
+"""One row if the gallery uses a face network: its whole model, so the file can move or go."""
+
 _TRUTH = f"""
 PRAGMA application_id = {APPLICATION_ID};;
 PRAGMA user_version = {FORMAT_VERSION};;
 {_SETTINGS};;
+{_NETWORK};;
 INSERT INTO settings VALUES (randomblob(12), '{{}}', 0, 0);;
 CREATE TABLE people (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);;
 CREATE TABLE faces (
@@ -101,6 +105,7 @@ ALTER TABLE faces ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0;;
 UPDATE faces SET checksum = checksum(digest, landmarks, png);;
 ALTER TABLE settings RENAME TO old_settings;;
 {_SETTINGS};;
+{_NETWORK};;
 INSERT INTO settings SELECT
     revision,
     {_TRAINING_IN_FORMAT_1},
@@ -112,6 +117,7 @@ PRAGMA user_version = {FORMAT_VERSION}
 """
 
 _VIEW_OF_FORMAT_1 = f"""
+{_NETWORK.replace("TABLE", "TEMP TABLE")};;
 CREATE TEMP VIEW settings AS
 SELECT revision, {_TRAINING_IN_FORMAT_1} AS training FROM main.settings;;
 CREATE TEMP VIEW faces AS SELECT *, checksum(digest, landmarks, png) AS checksum FROM main.faces

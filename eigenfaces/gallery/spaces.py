@@ -3,7 +3,7 @@
 Weights and templates hang on their model's row, and go when it goes. Weights under a model carry
 something of every face that it was fitted to, so its row depends on its origin:
 
-- ``shipped`` was trained on other people, and always stays.
+- ``shipped`` was trained on other people, as a face network is too, and always stays.
 - ``fitted`` was fitted to this gallery. It is written only at the revision that it was fitted at,
   and goes with any change to the faces.
 - ``given`` is any other, such as a ``--model`` file, and may have seen any face that the gallery
@@ -14,6 +14,7 @@ import sqlite3
 from io import BytesIO
 
 from eigenfaces.archive import pack_archive, read_archive
+from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.database import DamageError
 from eigenfaces.gallery.schema import checksum
 from eigenfaces.recognition.model import Model
@@ -51,6 +52,26 @@ def read_fitted(connection: sqlite3.Connection, aligned: bool) -> Model | None:
         return None
     verify(row[0], aligned, row[1])
     return read_archive(Model, BytesIO(row[1]), "the gallery's model")
+
+
+def keep_network(connection: sqlite3.Connection, model: Model | None) -> None:
+    """Store the model of the gallery's face network, or forget it. This is not a cache."""
+    connection.execute("DELETE FROM network")
+    if model is not None:
+        archive = pack_archive(model)
+        connection.execute("INSERT INTO network VALUES (?, ?)", (checksum(archive), archive))
+
+
+def read_network_model(connection: sqlite3.Connection) -> Model:
+    """The model that `keep_network` stored."""
+    query = "SELECT checksum, CAST(archive AS BLOB) FROM network"
+    stored, archive = connection.execute(query).fetchone() or (None, b"")
+    if stored != checksum(archive):
+        raise GalleryError(
+            "the gallery's face network is damaged: give it again with "
+            "`eigenfaces train --features FILE.onnx`"
+        )
+    return read_archive(Model, BytesIO(archive), "the gallery's face network")
 
 
 def verify(stored: object, *values: object) -> None:

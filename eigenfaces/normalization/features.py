@@ -1,15 +1,35 @@
 """The record of how a face becomes a vector. Training chooses it, and a model keeps it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from eigenfaces.arrays import Floats
-from eigenfaces.errors import ModelError
+from eigenfaces.errors import InvalidValueError, ModelError
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.hog import hog_length, hog_vectors
+from eigenfaces.normalization.lbp import LBP_LENGTH, lbp_vectors
+from eigenfaces.normalization.network import Network
 from eigenfaces.normalization.pixels import DEFAULT_SIZE, normalize_contrast, resize_faces
 
-PIXELS = "pixels"
+PIXELS, LBP, NETWORK, FUNCTION = "pixels", "lbp", "network", "function"
+
+
+@dataclass(frozen=True)
+class Function:
+    """A user's map from a normalized picture to a vector, and the length of its vectors."""
+
+    call: Callable[[Floats], ArrayLike]
+    length: int
+
+    def vectors(self, pictures: Floats) -> Floats:
+        """(N, height, width) pictures give (N, length) vectors."""
+        rows = [np.ravel(self.call(picture)) for picture in pictures]
+        if any(len(row) != self.length or not np.isfinite(row).all() for row in rows):
+            raise InvalidValueError("the features function must give finite vectors of one length")
+        return np.array(rows, np.float32).reshape(len(rows), self.length)
 
 
 @dataclass(frozen=True)
@@ -19,13 +39,15 @@ class Features:
     Attributes
     ----------
     kind : str
-        ``"pixels"``, or the name of a HOG descriptor.
+        ``"pixels"``, ``"lbp"``, ``"network"``, ``"function"``, or the name of a HOG descriptor.
     aligned : bool
         Whether faces are aligned by their landmarks. If not, ready crops are taken as they are.
     width, height : int
         The size of the normalized picture.
     contrast : {"stretch", "equalize", "none"}
         How the picture's grey levels are normalized.
+    network, function : optional
+        What gives the vectors, for those two kinds.
     """
 
     kind: str
@@ -33,11 +55,17 @@ class Features:
     width: int = DEFAULT_SIZE[0]
     height: int = DEFAULT_SIZE[1]
     contrast: str = "stretch"
+    network: Network | None = None
+    function: Function | None = None
 
     @property
     def length(self) -> int:
         """The number of values in a vector, D."""
-        return self.width * self.height if self.kind == PIXELS else hog_length(self.kind)
+        if source := self.network or self.function:
+            return source.length
+        if self.kind == PIXELS:
+            return self.width * self.height
+        return LBP_LENGTH if self.kind == LBP else hog_length(self.kind)
 
     def prepare(self, faces: Sequence[Face]) -> list[Face]:
         """Align any ready crops, if these features need that."""
@@ -59,4 +87,10 @@ class Features:
         """The feature vectors: (N, D). For pixels, each is a picture read row by row."""
         if self.kind == PIXELS:
             return self.pictures(faces).reshape(len(faces), self.length)
+        if self.kind == LBP:
+            return lbp_vectors(resize_faces(self.prepare(faces), (self.width, self.height)))
+        if self.network:
+            return self.network.vectors(self.prepare(faces))
+        if self.function:
+            return self.function.vectors(self.pictures(faces))
         return hog_vectors(self.prepare(faces), self.kind)

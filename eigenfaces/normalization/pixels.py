@@ -13,13 +13,18 @@ DEFAULT_SIZE = (46, 56)
 """Width and height: half of ORL's 92×112, which costs the pixel methods no accuracy."""
 
 
-def resize_faces(faces: Sequence[Face], size: tuple[int, int] = DEFAULT_SIZE) -> Pixels:
-    """The faces as (N, height, width) grey pictures. Aligned ones are framed as ORL's are."""
+def picture_template(size: tuple[int, int] = DEFAULT_SIZE) -> CropTemplate:
+    """Where an aligned face lies in a picture of this size: framed as ORL's are."""
     width, height = size
     center = complex(width / 2 - 0.5, height * 0.5625 - 0.5)
     eye_distance = 21 * math.sqrt(width * height / math.prod(DEFAULT_SIZE))
-    template = CropTemplate(width, height, SimilarityTransform(center, eye_distance))
-    pictures = np.empty((len(faces), height, width), np.uint8)
+    return CropTemplate(width, height, SimilarityTransform(center, eye_distance))
+
+
+def resize_faces(faces: Sequence[Face], size: tuple[int, int] = DEFAULT_SIZE) -> Pixels:
+    """The faces as (N, height, width) grey pictures."""
+    template = picture_template(size)
+    pictures = np.empty((len(faces), template.height, template.width), np.uint8)
     for index, face in enumerate(faces):
         pictures[index] = face.resample(template)
     return pictures

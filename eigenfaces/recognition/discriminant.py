@@ -12,7 +12,6 @@ import numpy as np
 from eigenfaces.arrays import Floats
 from eigenfaces.maths.lda import fit_lda
 from eigenfaces.maths.pca import Subspace
-from eigenfaces.maths.products import matmul
 from eigenfaces.recognition.samples import Samples
 from eigenfaces.recognition.settings import METHODS, PRETRAINED
 
@@ -26,7 +25,7 @@ _NUISANCE_WEIGHT = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    """The map from a centered feature vector to the weights that are compared.
+    """The map from a feature vector to the weights that are compared.
 
     A space fitted to a few people holds their variations, and little of a stranger's. So one last
     weight measures how far a face lies outside it: ``residual_scale · √(ε² - training_residual²)``,
@@ -34,8 +33,9 @@ class Discriminant:
 
     Attributes
     ----------
-    projection : (K, D) array
-        The LDA's directions and all the eigenfaces, multiplied into one matrix.
+    projection : (K, D) array or None
+        The LDA's directions and all the eigenfaces, multiplied into one matrix. None for a
+        network's embeddings, which are discriminant already.
     unit_length : bool
         Whether the weights are then scaled to length one, so that distance follows the cosine.
     residual_scale : float
@@ -44,19 +44,21 @@ class Discriminant:
         The largest ε of a training face.
     """
 
-    projection: Floats
+    projection: Floats | None
     unit_length: bool
     residual_scale: float = 0.0
     training_residual: float = 0.0
 
     @property
-    def size(self) -> int:
-        """How many weights a face has."""
-        return len(self.projection) + (self.residual_scale > 0)
+    def size(self) -> int | None:
+        """How many weights a face has; None if as many as its vector has values."""
+        return None if self.projection is None else len(self.projection) + (self.residual_scale > 0)
 
-    def weights(self, centered: Floats, face_distances: Floats) -> Floats:
-        """(N, D) differences from the mean face, and their (N,) ε, give (N, size) weights."""
-        weights: Floats = matmul(centered, self.projection.T)
+    def weights(self, vectors: Floats, mean: Floats, face_distances: Floats) -> Floats:
+        """(N, D) vectors, the mean face and their (N,) ε give (N, size) weights."""
+        if self.projection is None:
+            return vectors
+        weights: Floats = (vectors - mean) @ self.projection.T
         if not self.residual_scale:
             return weights
         excess = np.sqrt(np.maximum(face_distances**2 - self.training_residual**2, 0))
@@ -84,5 +86,5 @@ def fit_discriminant(subspace: Subspace, samples: Samples, method_name: str) -> 
     typical_gain = float(np.linalg.norm(projection)) / len(projection) ** 0.5
     residual = float(subspace.leading(KEPT_EIGENFACES).residual(samples.vectors).max())
     return Discriminant(
-        projection, not method.pixels, method.residual_weight * typical_gain, residual
+        projection, method.unit_length, method.residual_weight * typical_gain, residual
     )

@@ -44,7 +44,9 @@ class FaceSpace:
     @property
     def size(self) -> int:
         """How many weights a face has."""
-        return self.discriminant.size if self.discriminant else len(self.subspace.components)
+        if self.discriminant is None:
+            return len(self.subspace.components)
+        return self.discriminant.size or len(self.subspace.mean)
 
     @property
     def unit_length(self) -> bool:
@@ -55,7 +57,7 @@ class FaceSpace:
 def normalize(features: Features, faces: Sequence[Face]) -> Floats:
     """Step 1. Bring every face to one size and center, and even out its brightness and contrast.
 
-    Each face becomes a vector Γ: its pixels read row by row, or its HOG descriptor. (N, D).
+    Each face becomes a vector Γ: its pixels read row by row, or other features of it. (N, D).
     """
     return features.vectors(faces)
 
@@ -75,7 +77,7 @@ def fit_face_space(samples: Samples, settings: TrainingSettings) -> FaceSpace:
         subspace = fit_pca(samples.vectors, min(wanted, count - 1, length))
     else:
         subspace = fit_pca(samples.vectors, variance=settings.variance)
-    use_means = settings.class_means or not method.pixels
+    use_means = settings.class_means or method.unit_length
     if method.shrinkage is None:
         return FaceSpace(samples.features, subspace, None, use_means)
 
@@ -91,7 +93,7 @@ def project(space: FaceSpace, vectors: Floats) -> Projection:
     """
     weights, face_distances = space.subspace.decompose(vectors)
     if space.discriminant is not None:
-        weights = space.discriminant.weights(vectors - space.subspace.mean, face_distances)
+        weights = space.discriminant.weights(vectors, space.subspace.mean, face_distances)
     lengths = np.sqrt(np.vecdot(weights, weights))
     return Projection(
         unit_length(weights) if space.unit_length else weights, face_distances, lengths

@@ -23,6 +23,7 @@ from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.parallel import map_batches, map_each
 from eigenfaces.recognition.method import FaceSpace, normalize, project
 from eigenfaces.recognition.migration import migrate_model
+from eigenfaces.recognition.network_rule import NetworkRule
 from eigenfaces.recognition.pretrained_rule import PretrainedRule
 from eigenfaces.recognition.settings import DEFAULT_FALSE_ACCEPT_RATE, METHODS, InputKeywords
 from eigenfaces.recognition.templates import Projection
@@ -44,12 +45,12 @@ class Model:
     ----------
     method : {"eigen", "fisher", "robust", "pretrained"}
     space : FaceSpace
-    rule : SpacingRule or PretrainedRule
+    rule : SpacingRule, PretrainedRule or NetworkRule
         How the two thresholds are set.
     false_accept_rate : float
         The rate that applies unless another is given.
     pixel_basis : (1 + K, pixels) array or None
-        For HOG features, the mean picture, and the picture that goes with each eigenface.
+        For features other than pixels: the mean picture, and one picture for each eigenface.
     seen : array or None
         Short hashes of what it was trained on, by which an evaluation notices a leak.
 
@@ -63,7 +64,7 @@ class Model:
 
     method: str
     space: FaceSpace
-    rule: SpacingRule | PretrainedRule
+    rule: SpacingRule | PretrainedRule | NetworkRule
     false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE
     pixel_basis: Floats | None = None
     seen: Integers | None = None
@@ -71,7 +72,7 @@ class Model:
     def __post_init__(self) -> None:
         space = self.space
         matrices = [space.subspace.mean[None], space.subspace.components]
-        if space.discriminant is not None:
+        if space.discriminant and space.discriminant.projection is not None:
             matrices.append(space.discriminant.projection)
         fits = all(m.shape[1:] == (space.features.length,) and m.dtype == "f4" for m in matrices)
         if self.method not in METHODS or not fits:
@@ -86,6 +87,8 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write a model file, whole or not at all, readable by its owner only."""
+        if self.space.features.function:
+            raise ModelError("a model whose features are a Python function cannot be saved")
         with replacing(path, MODEL, private=True) as draft:
             draft.write_bytes(pack_archive(self))
 
@@ -98,7 +101,7 @@ class Model:
     def eigenfaces(self) -> Floats:
         """The eigenfaces as pictures, largest eigenvalue first: (K, height, width).
 
-        Under the pixel methods they are orthonormal. Under HOG features each is the change of
+        With pixel features they are orthonormal. With any others, each is the change of
         picture that goes with an eigenvector, found by least squares.
         """
         return self._as_pictures(self.pixel_subspace.components)
@@ -110,7 +113,7 @@ class Model:
 
     @property
     def threshold(self) -> float | None:
-        """The distance beyond which a face is unknown; None where it depends on the probe."""
+        """The distance beyond which a face is unknown; None where it varies with the face."""
         rule = self.rule
         return rule.threshold(self.false_accept_rate) if isinstance(rule, SpacingRule) else None
 
@@ -122,7 +125,7 @@ class Model:
     def normalize(self, images: Images, **options: Unpack[InputKeywords]) -> Floats:
         """A face at the model's size, with levels from 0 to 1: (height, width).
 
-        Under the pixel methods this picture, read row by row, is the vector Γ.
+        With pixel features this picture, read row by row, is the vector Γ.
         """
         pictures = self.space.features.pictures(self._faces(images, options))
         return _unstacked(pictures, images)
@@ -178,7 +181,7 @@ class Model:
         """A hash of the face space, which keys the weights that a gallery caches."""
         digest = hashlib.sha256()
         for _, value in flatten(self.space):
-            digest.update(np.ascontiguousarray(value).data)
+            digest.update(b"" if callable(value) else np.ascontiguousarray(value).data)
         return digest.hexdigest()
 
     def __repr__(self) -> str:
@@ -226,10 +229,20 @@ def reuse(model: Model | PathLike) -> Model:
         return given
     space = given.space
     if space.discriminant is not None:
-        if len(space.discriminant.projection) == 1 and space.unit_length:
+        if len(space.subspace.components) == 1 and space.unit_length:
             raise ModelError("one direction cannot tell people apart: train with more photos")
         space = replace(space, discriminant=replace(space.discriminant, residual_scale=0.0))
     return replace(given, space=space, rule=replace(given.rule, reused=True))
+
+
+def fit_pixel_basis(subspace: Subspace, vectors: Floats, pixels: Floats) -> Floats:
+    """The mean picture and, by least squares, the change of picture along each eigenvector.
+
+    The weights are uncorrelated, so each slope is a covariance divided by an eigenvalue.
+    """
+    mean = pixels.mean(axis=0)
+    scaled = subspace.project(vectors) / (subspace.variances * (len(vectors) - 1))
+    return np.vstack([mean, scaled.T @ (pixels - mean)]).astype(np.float32)
 
 
 def fingerprints(digests: Iterable[bytes], names: Iterable[str] = ()) -> Integers:

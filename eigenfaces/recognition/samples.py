@@ -10,7 +10,7 @@ import numpy as np
 from eigenfaces.arrays import Floats, Integers
 from eigenfaces.detection.geometry import CropTemplate, SimilarityTransform, warp
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import PIXELS, Features
+from eigenfaces.normalization.features import FUNCTION, PIXELS, Features
 from eigenfaces.parallel import map_batches
 from eigenfaces.progress import track
 
@@ -71,8 +71,8 @@ def make_samples(
 
 
 def extract_all(features: Features, faces: Sequence[Face]) -> Floats:
-    """The vectors of many faces, on every core if they are slow enough to gain from that."""
-    if features.kind == PIXELS:
+    """The vectors of many faces, on every core."""
+    if features.kind in (PIXELS, FUNCTION):  # too quick to share out, or perhaps not thread-safe
         return features.vectors(faces)
     rows = track(map_batches(features.vectors, faces, 32), "Extracting features", len(faces))
     return np.fromiter(rows, np.dtype((np.float32, features.length)), len(faces))

@@ -1,12 +1,21 @@
 """What a user can choose, each held in one record. Nothing here needs NumPy."""
 
+import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
 
 from eigenfaces.errors import InvalidValueError
 
+if TYPE_CHECKING:
+    from eigenfaces.normalization.network import Network
+
+FeatureChoice: TypeAlias = "str | os.PathLike[str] | Callable[[Any], Any] | Network"
+
 PRETRAINED = "pretrained"
+FEATURES = ("pixels", "hog", "lbp")
+SFACE = "sface"
 CONTRASTS = ("none", "stretch", "equalize")
 DEFAULT_FALSE_ACCEPT_RATE = 0.01
 DEFAULT_TOP = 3
@@ -19,28 +28,30 @@ class Method:
 
     Attributes
     ----------
-    pixels : bool
-        Whether the features are pixels. Otherwise they are HOG, weights are scaled to unit length,
-        and a probe is compared with each person's mean.
+    features : {"pixels", "hog"}
+        Those that it takes unless told otherwise.
     components : int
         How many eigenfaces to keep unless told otherwise, if the data has that many.
     shrinkage : float or None
         That of the LDA which follows PCA; None for no LDA.
     residual_weight : float
         How much the distance from face space counts after LDA; see `Discriminant`.
+    unit_length : bool
+        Whether weights are scaled to length one, and a probe is compared with each person's mean.
     """
 
-    pixels: bool
+    features: str
     components: int
     shrinkage: float | None = None
     residual_weight: float = 0
+    unit_length: bool = False
 
 
 METHODS = {
-    "eigen": Method(pixels=True, components=80),
-    "fisher": Method(pixels=True, components=300, shrinkage=0.2, residual_weight=0.5),
-    "robust": Method(pixels=False, components=600, shrinkage=0.05, residual_weight=1.5),
-    PRETRAINED: Method(pixels=False, components=1000, shrinkage=0.1),
+    "eigen": Method("pixels", components=80),
+    "fisher": Method("pixels", components=300, shrinkage=0.2, residual_weight=0.5),
+    "robust": Method("hog", components=600, shrinkage=0.05, residual_weight=1.5, unit_length=True),
+    PRETRAINED: Method("hog", components=1000, shrinkage=0.1, unit_length=True),
 }
 
 
@@ -52,6 +63,7 @@ class TrainingKeywords(TypedDict, total=False):
     size: tuple[int, int] | str | None
     normalize: str | None
     class_means: bool
+    features: "FeatureChoice | None"
 
 
 @dataclass(frozen=True)
@@ -64,13 +76,16 @@ class TrainingSettings:
     n_components, variance : optional
         How many eigenfaces to keep: a count, or a share of the variance.
     size : (width, height) or "WxH", optional
-        The size of a face under the pixel methods; by default 46×56.
+        The size of the normalized picture; by default 46×56.
     normalize : {"stretch", "equalize", "none"}, optional
-        How the pixel methods normalize grey levels; by default ``"stretch"``.
+        How its grey levels are normalized; by default ``"stretch"``.
     class_means : bool
         Compare a probe with each person's mean weights, and not with each face's.
     false_accept_rate : float, optional
         The share of strangers' faces that the model's threshold lets pass; by default 0.01.
+    features : {"pixels", "hog", "lbp", "sface"}, path or callable, optional
+        What a face becomes. A path is a face network in ONNX format, which ``pretrained`` takes as
+        it is. A function is given the normalized picture, with levels from 0 to 1.
     """
 
     method: str = PRETRAINED
@@ -80,6 +95,7 @@ class TrainingSettings:
     normalize: str | None = None
     class_means: bool = False
     false_accept_rate: float | None = None
+    features: "FeatureChoice | None" = None
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -90,9 +106,14 @@ class TrainingSettings:
             raise InvalidValueError(
                 "the components of `pretrained` are fixed: choose eigen, fisher or robust"
             )
-        if not METHODS[self.method].pixels and (self.size or self.normalize):
+        if self.method == PRETRAINED and self.kind not in ("hog", "network"):
             raise InvalidValueError(
-                f"{self.method} has its own size and normalization: choose eigen or fisher"
+                "`pretrained` takes its own features or a network's: choose eigen, fisher or robust"
+            )
+        if not self.takes_size and (self.size or self.normalize):
+            raise InvalidValueError(
+                f"{self.kind} features have their own size and normalization: "
+                "choose eigen or fisher, on pixels"
             )
         if self.normalize not in (None, *CONTRASTS):
             raise InvalidValueError(
@@ -100,6 +121,26 @@ class TrainingSettings:
             )
         _check_rate(self.false_accept_rate)
         object.__setattr__(self, "size", self.sides)
+
+    @property
+    def kind(self) -> str:
+        """The kind of features: one of `FEATURES`, ``"network"`` or ``"function"``."""
+        return (
+            kind_of(self.features) if self.features is not None else METHODS[self.method].features
+        )
+
+    @property
+    def title(self) -> str:
+        """The method, with the features if they were chosen."""
+        if self.features is None:
+            return self.method
+        name = getattr(self.features, "__name__", getattr(self.features, "name", self.features))
+        return f"{self.method} on {name}"
+
+    @property
+    def takes_size(self) -> bool:
+        """Whether the features come from the picture that `size` and `normalize` shape."""
+        return self.kind not in ("hog", "network")
 
     @property
     def sides(self) -> tuple[int, int] | None:
@@ -114,6 +155,25 @@ class TrainingSettings:
                 f"not {text!r:.40}"
             )
         return int(found[1]), int(found[2])
+
+
+def kind_of(features: FeatureChoice) -> str:
+    """Sort a choice of features into one of `FEATURES`, ``"network"`` or ``"function"``."""
+    if callable(features):
+        return "function"
+    if not isinstance(features, str) or features == SFACE or features.lower().endswith(".onnx"):
+        return "network"
+    if features not in FEATURES:
+        raise InvalidValueError(
+            f"there are no features {features!r}: choose from {', '.join(FEATURES)}, {SFACE}, "
+            "or a network's file, whose name ends in .onnx"
+        )
+    return features
+
+
+def default_method(features: "FeatureChoice | None") -> str:
+    """A network needs no training. Any other features that are chosen get the textbook method."""
+    return PRETRAINED if features is None or kind_of(features) == "network" else "eigen"
 
 
 class InputKeywords(TypedDict, total=False):

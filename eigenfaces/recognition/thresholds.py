@@ -98,10 +98,11 @@ class SpacingRule:
         return np.array([1, *agreement, *counts**-0.5, *counts**-1.0, rank**-2.0])
 
     def predict(self, case: str, enrolled: int) -> Floats:
-        """The log of f, or of c at each of `RATES`. Terms are held to the range that it was learned on."""
-        table = _coefficients()[self.variant][case]
+        """The log of f, or of c at each of `RATES`. Terms are held to the range learned on."""
+        tables = _coefficients()
+        table = (tables.get(self.variant) or tables[pooled_variant(self.variant)])[case]
         terms = np.clip(self.terms(enrolled), table["least"], table["most"])
-        return np.array(table["coefficients"]) @ terms
+        return np.asarray(np.array(table["coefficients"]) @ terms)
 
 
 def fit_spacing_rule(
@@ -125,6 +126,12 @@ def variant_of(method: str, features: Features, class_means: bool) -> str:
     """Name the choices that change how near strangers come, relative to the spacing."""
     framing = "aligned" if features.aligned else "crops"
     return f"{method}, {features.kind}, {framing}, {'means' if class_means else 'faces'}"
+
+
+def pooled_variant(variant: str) -> str:
+    """The variant for features that have no coefficients of their own. It is learned on all."""
+    method, *_, compared = variant.split(", ")
+    return f"{method}, any features, {compared}"
 
 
 @lru_cache(maxsize=64)

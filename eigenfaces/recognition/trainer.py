@@ -1,5 +1,6 @@
 """The one trainer: labeled faces become a model, and are enrolled under it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,16 +10,18 @@ import numpy as np
 from eigenfaces.arrays import Floats, Integers
 from eigenfaces.errors import InvalidValueError, TooFewFacesError
 from eigenfaces.maths.lda import intraclass_correlation
-from eigenfaces.maths.pca import Subspace, check_size_request
+from eigenfaces.maths.pca import check_size_request
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import PIXELS, Features
+from eigenfaces.normalization.features import NETWORK, PIXELS, Features, Function
 from eigenfaces.normalization.hog import COARSE_HOG, FINE_HOG, HOG, MIXED_HOG
+from eigenfaces.normalization.network import Network, read_network
 from eigenfaces.normalization.pixels import DEFAULT_SIZE
 from eigenfaces.parallel import map_each
 from eigenfaces.recognition.method import fit_face_space, make_templates, project
-from eigenfaces.recognition.model import Model, pretrained_model
+from eigenfaces.recognition.model import Model, fit_pixel_basis, pretrained_model
+from eigenfaces.recognition.network_model import network_model
 from eigenfaces.recognition.samples import Samples, make_samples
-from eigenfaces.recognition.settings import METHODS, PRETRAINED, TrainingSettings
+from eigenfaces.recognition.settings import METHODS, PRETRAINED, SFACE, TrainingSettings
 from eigenfaces.recognition.templates import TemplateIndex
 from eigenfaces.recognition.thresholds import fit_spacing_rule
 
@@ -31,7 +34,7 @@ class Trainer:
     Parameters
     ----------
     faces : sequence of Face
-        If any has landmarks, all are aligned. Otherwise they are taken as they are.
+        All are aligned if any has landmarks, or if the features are a network's.
     labels : (M,) array
         Each face's person, as a number.
     settings : TrainingSettings
@@ -39,9 +42,10 @@ class Trainer:
     """
 
     def __init__(self, faces: Sequence[Face], labels: Integers, settings: TrainingSettings) -> None:
-        self._aligned = any(face.landmarks is not None for face in faces)
-        self.faces = list(map_each(Face.aligned, faces)) if self._aligned else faces
+        aligned = settings.kind == NETWORK or any(face.landmarks is not None for face in faces)
+        self.faces = list(map_each(Face.aligned, faces)) if aligned else faces
         self._labels, self._settings = labels, settings
+        self._features = _features_of(settings, aligned, self.faces)
         self._samples: dict[Features, Samples] = {}
 
     def train(self, chosen: Integers) -> tuple[Model, TemplateIndex]:
@@ -67,17 +71,13 @@ class Trainer:
         return self._samples[features]
 
     def choose_features(self, chosen: Integers) -> Features:
-        """Pixels or HOG, as the method says. For HOG on ready crops, the data chooses the grid.
+        """Those of the settings. For HOG on ready crops, the data chooses the grid.
 
         The fine grid serves if each person's photos agree in it at least half as well as in the
         coarse one. With one photo a person that cannot be told, and both are used.
         """
-        settings = self._settings
-        if METHODS[settings.method].pixels:
-            size = settings.sides or DEFAULT_SIZE
-            return Features(PIXELS, self._aligned, *size, settings.normalize or "stretch")
-        if self._aligned:
-            return Features(HOG, True)
+        if self._features.kind != HOG or self._features.aligned:
+            return self._features
         people, labels = np.unique(self._labels[chosen], return_inverse=True)
         if len(people) == len(chosen):
             return Features(MIXED_HOG, False)
@@ -89,7 +89,7 @@ class Trainer:
 
     @cached_property
     def _pixels(self) -> Floats:
-        return Features(PIXELS, self._aligned).vectors(self.faces)
+        return self._features.pictures(self.faces).reshape(len(self.faces), -1)
 
 
 def train_faces(
@@ -98,7 +98,7 @@ def train_faces(
     """Train any method on faces whose people are numbered from 0, and enroll them."""
     if settings.method != PRETRAINED:
         return Trainer(faces, labels, settings).train(np.arange(len(faces)))
-    model = with_rate(pretrained_model(), settings)
+    model = ready_model(settings)
     templates = make_templates(model.space, model.project_faces(faces), labels)
     return model, TemplateIndex(*templates)
 
@@ -121,26 +121,46 @@ def train_on_samples(samples: Samples, settings: TrainingSettings) -> tuple[Mode
     return with_rate(Model(settings.method, space, rule), settings), index
 
 
+def ready_model(settings: TrainingSettings) -> Model:
+    """The model of the ``pretrained`` method: the shipped one, or that of the settings' network."""
+    if settings.kind != NETWORK:
+        return with_rate(pretrained_model(), settings)
+    return with_rate(network_model(network_of(settings)), settings)
+
+
+def network_of(settings: TrainingSettings) -> Network:
+    """The network that the settings name, downloaded or read if need be."""
+    if isinstance(settings.features, Network):
+        return settings.features
+    if settings.features == SFACE:
+        from eigenfaces import download
+
+        return read_network(download.SFACE.fetch())
+    assert isinstance(settings.features, str | os.PathLike)
+    return read_network(settings.features)
+
+
 def with_rate(model: Model, settings: TrainingSettings) -> Model:
     """The model, with the settings' false-accept rate as its default if they have one."""
     rate = settings.false_accept_rate
     return model if rate is None else replace(model, false_accept_rate=rate)
 
 
-def fit_pixel_basis(subspace: Subspace, vectors: Floats, pixels: Floats) -> Floats:
-    """The mean picture and, by least squares, the change of picture along each eigenvector.
-
-    The weights are uncorrelated, so each slope is a covariance divided by an eigenvalue.
-    """
-    mean = pixels.mean(axis=0)
-    scaled = subspace.project(vectors) / (subspace.variances * (len(vectors) - 1))
-    return np.vstack([mean, scaled.T @ (pixels - mean)]).astype(np.float32)
-
-
 def number_people(names: Sequence[str]) -> tuple[list[str], Integers]:
     """The distinct names in order of appearance, and each given name's place among them."""
     places = {name: place for place, name in enumerate(dict.fromkeys(names))}
     return list(places), np.array([places[name] for name in names], np.intp)
+
+
+def _features_of(settings: TrainingSettings, aligned: bool, faces: Sequence[Face]) -> Features:
+    size = settings.sides or DEFAULT_SIZE
+    features = Features(settings.kind, aligned, *size, settings.normalize or "stretch")
+    if settings.kind == NETWORK:
+        return replace(features, network=network_of(settings))
+    if callable(settings.features):
+        length = np.size(settings.features(features.pictures(faces[:1])[0]))
+        return replace(features, function=Function(settings.features, length))
+    return features
 
 
 def _check_enough(labels: Integers, settings: TrainingSettings) -> None:

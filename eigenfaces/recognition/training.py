@@ -9,7 +9,14 @@ from eigenfaces.images.read import Source
 from eigenfaces.normalization.normalizer import Normalizer, Subject
 from eigenfaces.recognition.model import fingerprints
 from eigenfaces.recognition.recognizer import Recognizer
-from eigenfaces.recognition.settings import PRETRAINED, OptionKeywords, Options, TrainingSettings
+from eigenfaces.recognition.settings import (
+    PRETRAINED,
+    FeatureChoice,
+    OptionKeywords,
+    Options,
+    TrainingSettings,
+    default_method,
+)
 from eigenfaces.recognition.trainer import number_people, train_faces
 from eigenfaces.text import clean_name
 
@@ -18,7 +25,8 @@ def train(
     images: Iterable[Source],
     names: Iterable[object],
     *,
-    method: str = PRETRAINED,
+    method: str | None = None,
+    features: "FeatureChoice | None" = None,
     n_components: int | None = None,
     variance: float | None = None,
     size: tuple[int, int] | str | None = None,
@@ -34,8 +42,9 @@ def train(
     images : paths or arrays
         Each shows one person.
     names : one for each image
-    method : {"pretrained", "eigen", "fisher", "robust"}
-    n_components, variance, size, normalize, class_means : optional
+    method : {"pretrained", "eigen", "fisher", "robust"}, optional
+        By default ``pretrained``; or ``eigen``, if the features are given and are not a network.
+    features, n_components, variance, size, normalize, class_means : optional
         See `TrainingSettings`.
     on_error : callable, optional
         It is given the error of each image that cannot be used, which is then left out.
@@ -61,7 +70,8 @@ def train(
     """
     chosen = Options().updated(**options)
     settings = TrainingSettings(
-        method, n_components, variance, size, normalize, class_means, chosen.false_accept_rate
+        method or default_method(features),
+        *(n_components, variance, size, normalize, class_means, chosen.false_accept_rate, features),
     )
     sources, people = list(images), [clean_name(name) for name in names]
     if len(sources) != len(people):
@@ -91,6 +101,6 @@ def train_subjects(
     keys = sorted(distinct)
     people, labels = number_people([name for name, _ in keys])
     model, index = train_faces([distinct[key] for key in keys], labels, settings)
-    if model.seen is None:
+    if settings.method != PRETRAINED:
         model = replace(model, seen=fingerprints(sorted(digest for _, digest in keys), people))
     return Recognizer(model, people, index)

@@ -5,16 +5,17 @@ from typing import Unpack
 import numpy as np
 
 from eigenfaces.arrays import Flags
-from eigenfaces.errors import FaceError
+from eigenfaces.errors import FaceError, InvalidValueError
 from eigenfaces.files import PathLike
 from eigenfaces.images.read import Source
 from eigenfaces.normalization.normalizer import Normalizer, look_like_faces
 from eigenfaces.recognition.match import STATUSES, Verification
 from eigenfaces.recognition.method import make_templates
-from eigenfaces.recognition.model import Model, pretrained_model, reuse
+from eigenfaces.recognition.model import Model, reuse
 from eigenfaces.recognition.recognizer import Recognizer
-from eigenfaces.recognition.settings import OptionKeywords, Options
+from eigenfaces.recognition.settings import OptionKeywords, Options, TrainingSettings
 from eigenfaces.recognition.templates import Projection, TemplateIndex
+from eigenfaces.recognition.trainer import ready_model
 
 
 def verify(
@@ -22,6 +23,7 @@ def verify(
     second: Source,
     *,
     model: Model | PathLike | None = None,
+    features: PathLike | None = None,
     **options: Unpack[OptionKeywords],
 ) -> Verification:
     """Say whether two photos show one person, as if only the first were enrolled.
@@ -32,6 +34,8 @@ def verify(
         Each photo's subject is its clearly largest face.
     model : Model or path, optional
         A face space to use in place of the shipped one.
+    features : "sface" or path, optional
+        Or else a face network.
     **options
         Any fields of `Options`.
 
@@ -45,7 +49,9 @@ def verify(
         If a photo cannot be read, or has several faces of about one size.
     """
     chosen = Options().updated(**options)
-    model = pretrained_model() if model is None else reuse(model)
+    if model is not None and features is not None:
+        raise InvalidValueError("a model has its own features: give only one of the two")
+    model = ready_model(TrainingSettings(features=features)) if model is None else reuse(model)
     faces = []
     for source in (first, second):
         try:

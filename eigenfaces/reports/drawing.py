@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import TypeAlias
 
 import cv2
@@ -11,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from eigenfaces.arrays import Pixels
+from eigenfaces.files import package_file
 from eigenfaces.images.read import Source, read_photo
 from eigenfaces.recognition.match import Match
 
@@ -65,7 +64,5 @@ def paste(canvas: Pixels, tile: Pixels, x: int, y: int) -> None:
 
 @lru_cache(maxsize=16)
 def _font(size: int) -> ImageFont.FreeTypeFont:
-    matplotlib = find_spec("matplotlib")  # for its font only: importing it is slow
-    assert matplotlib is not None
-    folder = Path(str(matplotlib.origin)).with_name("mpl-data") / "fonts" / "ttf"
-    return ImageFont.truetype(folder / "DejaVuSans.ttf", size)
+    font = package_file("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf")
+    return ImageFont.truetype(font, size)

@@ -23,7 +23,7 @@ from eigenfaces.recognition.model import Model, reuse
 from eigenfaces.recognition.samples import Samples
 from eigenfaces.recognition.settings import TrainingSettings
 from eigenfaces.recognition.templates import TemplateIndex
-from eigenfaces.recognition.thresholds import RATES, SpacingRule, variant_of
+from eigenfaces.recognition.thresholds import RATES, SpacingRule, pooled_variant, variant_of
 from eigenfaces.recognition.trainer import Trainer, train_on_samples
 
 _PHOTOS = (1, 2, 3, 5, 8)
@@ -95,12 +95,14 @@ def observe(
     return found
 
 
-def fit_coefficients(observed: Iterable[Observations]) -> dict[str, dict[str, object]]:
-    """The contents of ``thresholds.json``."""
+def fit_coefficients(observed: Iterable[tuple[Observations, bool]]) -> dict[str, dict[str, object]]:
+    """The contents of ``thresholds.json``. Observations that are flagged get their own entry."""
     pooled: Observations = defaultdict(list)
-    for some in observed:
-        for key, rows in some.items():
-            pooled[key] += rows
+    for some, own in observed:
+        for (variant, case), rows in some.items():
+            pooled[pooled_variant(variant), case] += rows
+            if own:
+                pooled[variant, case] += rows
     table: dict[str, dict[str, object]] = defaultdict(dict)
     for (variant, case), rows in sorted(pooled.items()):
         terms, logs = (np.array(side) for side in zip(*rows, strict=True))

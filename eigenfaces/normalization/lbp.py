@@ -1,0 +1,30 @@
+"""LBP features: histograms of local binary patterns (Ahonen, Hadid and Pietikäinen, 2006).
+
+The paper compares histograms by χ². Here their square roots are taken, so that Euclidean distance
+is the Hellinger distance, which is close to it.
+"""
+
+import numpy as np
+
+from eigenfaces.arrays import Floats, Pixels
+
+_GRID = 7
+_PATTERNS = 59
+"""Eight neighbors give 58 uniform patterns, and one bin holds all the others."""
+LBP_LENGTH = _GRID**2 * _PATTERNS
+
+
+def lbp_vectors(pictures: Pixels) -> Floats:
+    """(N, height, width) grey pictures give (N, 2891) vectors of length one."""
+    from skimage.feature import local_binary_pattern
+
+    count, height, width = pictures.shape
+    rows, columns = np.indices((height, width))
+    cells = (rows * _GRID // height) * _GRID + columns * _GRID // width
+    radius = max(1, round(width / 46))  # the same share of the face at any size
+    histograms = np.empty((count, LBP_LENGTH), np.float32)
+    for picture, histogram in zip(pictures, histograms, strict=True):
+        patterns = local_binary_pattern(picture, 8, radius, "nri_uniform").astype(int)
+        histogram[:] = np.bincount((cells * _PATTERNS + patterns).ravel(), minlength=LBP_LENGTH)
+    vectors: Floats = np.sqrt(histograms / (height * width))
+    return vectors
