@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from eigenfaces.reports.drawing import annotate
     from eigenfaces.video.source import Video, open_video
     from eigenfaces.video.tracker import Sighting, Tracker
+    from eigenfaces.video.visits import Event, Visits
     from eigenfaces.video.window import Window
 
 __version__ = "1.1.0"
@@ -58,6 +59,7 @@ _HOMES = {
     "Dataset": "evaluation.dataset",
     "Enrolled": "gallery.enrollment",
     "Evaluation": "evaluation.result",
+    "Event": "video.visits",
     "Face": "normalization.face",
     "FaceSpace": "recognition.method",
     "Gallery": "gallery.gallery",
@@ -77,6 +79,7 @@ _HOMES = {
     "TrainingSettings": "recognition.settings",
     "Verification": "recognition.match",
     "Video": "video.source",
+    "Visits": "video.visits",
     "Window": "video.window",
     "annotate": "reports.drawing",
     "evaluate": "evaluation.evaluate",
@@ -95,6 +98,7 @@ __all__ = [
     "EigenfacesError",
     "Enrolled",
     "Evaluation",
+    "Event",
     "Face",
     "FaceError",
     "FaceSpace",
@@ -123,6 +127,7 @@ __all__ = [
     "Verification",
     "Video",
     "VideoError",
+    "Visits",
     "Window",
     "annotate",
     "evaluate",

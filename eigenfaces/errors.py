@@ -50,4 +50,4 @@ class OutputError(EigenfacesError):
 
 
 class VideoError(EigenfacesError):
-    """A camera, a video file or a window cannot be used."""
+    """A camera, a stream, a video file or a window cannot be used."""

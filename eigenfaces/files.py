@@ -48,6 +48,7 @@ SCORES = Kind("a table of scores", rb"method,split,probe,name,reference,genuine,
 FIGURE = Kind("a figure", rb"(\x89PNG|<\?xml).*drawn by eigenfaces")
 ANNOTATED = Kind("an annotated copy", rb"\xff\xd8.{,64}annotated by eigenfaces")
 VIDEO = Kind("a video", rb".*recorded by eigenfaces\Z")
+VIEW = Kind("a view of a face", rb'\x89PNG.{,64}tEXteigenfaces\0\{"photo"')
 DEMO = Kind("a file of the demo", rb"(\x89PNG|<!doctype html>).*written by eigenfaces demo")
 
 

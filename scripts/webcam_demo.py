@@ -1,6 +1,6 @@
-"""Name the faces in front of a camera, or in a video file. Q quits.
+"""Name the faces in front of a camera, in a stream or in a video file. Q quits.
 
-python scripts/webcam_demo.py [CAMERA_INDEX | FILE] [GALLERY]
+python scripts/webcam_demo.py [CAMERA_INDEX | FILE | URL] [GALLERY]
 """
 
 import argparse
@@ -17,11 +17,11 @@ try:
     tracker = ef.Tracker()
     with (
         ef.Gallery(options.gallery) as gallery,
-        ef.open_video(source) as video,
+        ef.open_video(source, notify=print) as video,
         ef.Window() as window,
     ):
         for frame in video:
-            sightings = tracker.update(frame, gallery.recognizer())
+            sightings = tracker.update(frame, gallery.recognizer(), seconds=video.seconds)
             picture = ef.annotate(frame, [sighting.match for sighting in sightings])
             if window.show(picture) == "q":
                 break

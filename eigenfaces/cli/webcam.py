@@ -14,17 +14,31 @@ from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.text import counted
 
 
-@click.command(short_help="Name faces live, from a camera or a video file.")
+@click.command(
+    short_help="Name faces live, from a camera, a stream or a video file.",
+    context_settings={"allow_extra_args": True},  # click's own refusal would print a password
+)
 @click.option(
     "--source",
     type=options.PATH,
-    metavar="0|FILE",
+    metavar="0|FILE|URL|-",
     default="0",
+    envvar="EIGENFACES_SOURCE",
     show_default=True,
-    help="A camera's index, or a video file.",
+    show_envvar=True,
+    help="A camera's index, a video file, an rtsp:// or http:// address, or a pipe.",
 )
 @click.option("--no-window", is_flag=True, help="Stream records to stdout instead.")
-@click.option("--output", type=options.PATH, metavar="FILE", help="Write the annotated video.")
+@click.option("--events", is_flag=True, help="Give a record only when someone arrives or leaves.")
+@click.option(
+    "--save-unknown", type=options.PATH, metavar="DIR", help="Keep a few views of each stranger."
+)
+@click.option(
+    "--output",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write the annotated video. Browsers play FILE.webm.",
+)
 @click.option("--enroll", "newcomer", metavar="NAME", help="Enroll the one face in sight.")
 @options.gallery
 @options.model
@@ -33,6 +47,8 @@ from eigenfaces.text import counted
 def webcam(
     source: str,
     no_window: bool,
+    events: bool,
+    save_unknown: str | None,
     output: str | None,
     newcomer: str | None,
     gallery_path: str,
@@ -46,8 +62,13 @@ def webcam(
     Examples:
       eigenfaces webcam --enroll Ada
       eigenfaces webcam
-      eigenfaces webcam --source clip.mp4 --no-window --output named.mp4 --format jsonl
+      eigenfaces webcam --source clip.mp4 --no-window --output named.webm --format jsonl
+      eigenfaces webcam --source rtsp://USER:PASSWORD@HOST/PATH --no-window --events
     """
+    if click.get_current_context().args:
+        raise click.UsageError("webcam takes no arguments: put --source before a file or address")
+    # Without this, Windows can take minutes to open a camera.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     # FFmpeg would add its own remarks to the one message that names the cause.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     # One core decodes and one recognizes; BLAS's own threads would only fight them.
@@ -56,18 +77,21 @@ def webcam(
     from eigenfaces.video.recorder import Recorder
     from eigenfaces.video.session import Session
     from eigenfaces.video.source import open_video
+    from eigenfaces.video.visits import Visits
     from eigenfaces.video.window import Window
 
     options.check_output(output, VIDEO, [source, model_path])
     gallery = Gallery(gallery_path, model=model_path)
-    live = Live(Session(gallery, newcomer, say, **chosen))
+    session = Session(gallery, newcomer, say, may_be_empty=save_unknown is not None, **chosen)
+    visits = Visits(save_unknown=save_unknown) if events or save_unknown is not None else None
     with ExitStack() as stack:
         is_camera = source.isascii() and source.isdigit() and len(source) < 4
-        video = stack.enter_context(open_video(int(source) if is_camera else source))
+        video = stack.enter_context(open_video(int(source) if is_camera else source, notify=say))
         window = None if no_window else stack.enter_context(Window())
         recorder = None if output is None else stack.enter_context(Recorder(output, video.fps))
+        live = Live(session, visits, video, window, recorder)
         for kind in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, kind, signal.signal(kind, live.stop))
-        live.run(video, window, recorder, output_format)
+        (live.report_events if events else live.report_frames)(output_format)
     if recorder and recorder.frames:
         say(f"Wrote {counted(recorder.frames, 'frame')} to {output}.")

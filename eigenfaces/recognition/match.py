@@ -59,6 +59,9 @@ class Match:
         Why the image could not be read.
     reason : str or None
         Why the face has no name; None if it has one.
+    suggestion : str or None
+        For an unknown face under ``pretrained``, the nearest person, if that is likely right.
+        Up to 15% of strangers get one, so ask, and never treat it as a name.
     """
 
     status: Status
@@ -71,6 +74,12 @@ class Match:
     error: str | None = None
     face_threshold: float | None = None
     reason: Reason | None = None
+    suggestion: str | None = None
+
+    @property
+    def caption(self) -> str | None:
+        """What tables and pictures show: the name, or the suggestion as in "Ada?"."""
+        return self.name if self.suggestion is None else f"{self.suggestion}?"
 
 
 NO_FACE = Match("not_a_face", reason="no_face_found")

@@ -13,14 +13,15 @@ from eigenfaces.video.tracker import Sighting
 
 WANTED_VIEWS = 8
 LEAST_VIEWS = 3
+SAME_PERSON = 0.45
+"""Embeddings with a cosine below this may show two people."""
 
 _WINDOW = 6
 """The sharpest of this many frames is considered: five times a second."""
 _BLURRED = 0.4
 """A view with less than this share of the best recent sharpness is blurred by motion."""
-_SAME_VIEW, _SAME_PERSON = 0.9, 0.45
-"""Cosines between embeddings: above the first a view adds nothing, and below the second it may
-show someone else."""
+_SAME_VIEW = 0.9
+"""A view adds nothing if its embedding's cosine with an earlier one is above this."""
 _PATIENCE = 3
 
 
@@ -51,7 +52,7 @@ class Collector:
         (sighting,) = sightings
         if (
             self._embeddings
-            and sighting.embedding @ unit_length(np.sum(self._embeddings, axis=0)) < _SAME_PERSON
+            and sighting.embedding @ unit_length(np.sum(self._embeddings, axis=0)) < SAME_PERSON
         ):
             self.advice = "look at the camera (the same person, please)"
             return
@@ -61,6 +62,11 @@ class Collector:
             sharpness = cv2.Laplacian(features, cv2.CV_32F).var() / (features.var() + 1)
             self._window.append((float(sharpness), sighting))
         if len(self._window) == _WINDOW:
+            self.flush()
+
+    def flush(self) -> None:
+        """Consider the latest frames now, however few they are."""
+        if self._window:
             self._consider(*max(self._window, key=lambda pair: pair[0]))
             self._window.clear()
 

@@ -26,6 +26,8 @@ class Session:
         Someone to enroll from the first frames that show one face.
     notify : callable
         It is given news for the user, as text.
+    may_be_empty : bool
+        Whether to start with a gallery that cannot name anybody, as is done for a newcomer.
     **options
         Any fields of `Options`.
 
@@ -42,6 +44,8 @@ class Session:
         gallery: Gallery,
         newcomer: str | None,
         notify: Callable[[str], object],
+        *,
+        may_be_empty: bool = False,
         **options: Unpack[OptionKeywords],
     ) -> None:
         self._gallery, self._notify, self._options = gallery, notify, options
@@ -49,14 +53,21 @@ class Session:
         self._frames = 0
         self.newcomer = None if newcomer is None else clean_name(newcomer)
         self.collector = None if newcomer is None else Collector()
-        self.recognizer: Recognizer | None = None if newcomer else gallery.recognizer(**options)
+        self.recognizer: Recognizer | None = None
+        if newcomer is None:
+            try:
+                self.recognizer = gallery.recognizer(**options)
+            except (GalleryError, TooFewFacesError) as error:
+                if not may_be_empty:
+                    raise
+                notify(f"Warning: {error}")
 
-    def update(self, frame: Pixels) -> list[Sighting]:
-        """The faces in the next frame, largest first."""
+    def update(self, frame: Pixels, *, seconds: float = 0) -> list[Sighting]:
+        """The faces in the next frame, largest first. `seconds` is as for `Tracker.update`."""
         if self._frames % _REFRESH_EVERY == 0:
             self._refresh()
         self._frames += 1
-        sightings = self._tracker.update(frame, self.recognizer)
+        sightings = self._tracker.update(frame, self.recognizer, seconds=seconds)
         if (collector := self.collector) is not None:
             before = len(collector.views)
             collector.offer(sightings)

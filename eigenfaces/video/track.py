@@ -18,7 +18,7 @@ _MIN_RECENT_COSINE = 0.5
 """Successive frames of one face lie above this cosine, and two people's faces seldom do."""
 _MIN_MEAN_COSINE = 0.33
 """One face stays above this cosine with its track's mean, however the head turns."""
-_FRAMES_TO_NAME = 3
+FRAMES_TO_NAME = 3
 """The fewest frames in which a majority can outvote one bad frame."""
 
 
@@ -68,7 +68,7 @@ class Track:
             both = both._replace(weights=unit_length(both.weights))
         now, overall = recognizer.matches([face, face], both, np.ones(2, bool), DEFAULT_TOP)
         self._votes[now.name] += 1
-        earned = frames >= _FRAMES_TO_NAME and 2 * self._votes[overall.name] > frames
+        earned = frames >= FRAMES_TO_NAME and 2 * self._votes[overall.name] > frames
         if earned or overall.name in (None, self._name) or recognizer.options.threshold is not None:
             self._name = overall.name
             return overall

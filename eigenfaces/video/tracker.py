@@ -19,6 +19,8 @@ from eigenfaces.video.track import Track
 
 _DETECT_EVERY = 8
 """A newcomer is noticed within about a quarter of a second."""
+_DETECT_AFTER = 1 / 3
+"""Where frames are few, a search is due after this many seconds."""
 _REMEMBER_FOR = 30
 """A face that is lost for up to about a second keeps its track."""
 _STILL_A_FACE = -10.0
@@ -61,14 +63,19 @@ class Tracker:
         self._normalizer = Normalizer(min_face=min_face)
         self._tracks: list[Track] = []
         self._numbers = count(1)
-        self._until_detection = 0
+        self._until_detection, self._detected_at = 0, 0.0
         self._scene: Pixels = np.zeros((12, 16), np.uint8)
 
-    def update(self, frame: Pixels, recognizer: Recognizer | None = None) -> list[Sighting]:
-        """The faces in an RGB or grey frame, largest first; all unknown with no `recognizer`."""
+    def update(
+        self, frame: Pixels, recognizer: Recognizer | None = None, *, seconds: float = 0
+    ) -> list[Sighting]:
+        """The faces in an RGB or grey frame, largest first; all unknown with no `recognizer`.
+
+        Given `Video.seconds`, it notices a newcomer promptly at a low frame rate too.
+        """
         rgb = frame.dtype == np.uint8 and frame.shape[2:] == (3,)
         photo = self._normalizer.read(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if rgb else frame)
-        detections = self._locate(photo)
+        detections = self._locate(photo, seconds)
         faces = [cut_face(photo, found) for found in detections]
         embeddings = probes = pretrained_model().project_faces(faces)
         if recognizer is not None and recognizer.model.space is not pretrained_model().space:
@@ -92,7 +99,7 @@ class Tracker:
         self._tracks = [track for track in self._tracks if track.missed <= _REMEMBER_FOR]
         return sightings
 
-    def _locate(self, photo: Photo) -> list[Detection]:
+    def _locate(self, photo: Photo, seconds: float) -> list[Detection]:
         """Follow the last frame's faces; search the whole frame when it is due or in doubt."""
         seen = [track.transform for track in self._tracks if not track.missed]
         followed = [shipped_detector().follow(photo.pixels, pose) for pose in seen]
@@ -100,8 +107,9 @@ class Tracker:
         scene = cv2.resize(photo.pixels, self._scene.shape[::-1])
         changed = cv2.absdiff(scene, self._scene).mean() > _SCENE_CHANGE
         self._until_detection -= 1
-        if self._until_detection <= 0 or changed or sum(f.score > 0 for f in found) < len(seen):
-            self._until_detection, self._scene = _DETECT_EVERY, scene
+        due = self._until_detection <= 0 or seconds - self._detected_at > _DETECT_AFTER
+        if due or changed or sum(f.score > 0 for f in found) < len(seen):
+            self._until_detection, self._detected_at, self._scene = _DETECT_EVERY, seconds, scene
             found += self._normalizer.detect(photo, [each for each in found if each.score > 0])
         return distinct(found)
 

@@ -53,5 +53,7 @@ class Window:
         visible = False
         with suppress(cv2.error):
             visible = cv2.getWindowProperty(self._title, cv2.WND_PROP_VISIBLE) >= 1
-        closed, self._was_visible = self._was_visible and not visible, visible
+        # On macOS, a window that is only minimized is not visible either.
+        closed = self._was_visible and not visible and sys.platform != "darwin"
+        self._was_visible = visible
         return "q" if closed or key == _ESCAPE else chr(key).lower() if key > 0 else ""

@@ -12,76 +12,10 @@ import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT, limited, need_program, posix, records, run
 from PIL import ImageGrab
+from staging import film, follow, frames_of, stage
 
 import eigenfaces as ef
 from eigenfaces.reports.drawing import KNOWN, label
-from eigenfaces.video.recorder import Recorder
-from eigenfaces.video.source import Video
-
-
-def stage(*placed):
-    """A frame with each (face, x) on it, the last in front."""
-    frame = np.full((240, 480), 45, np.uint8)
-    for face, x in placed:
-        frame[60:172, x : x + 92] = face
-    return cv2.cvtColor(frame, cv2.COLOR_GRAY2RGB)
-
-
-def film(frames, path="clip.avi"):
-    with Recorder(path, 30) as recorder:
-        for frame in frames:
-            recorder.write(frame)
-    return path
-
-
-def follow(frames, recognizer):
-    tracker = ef.Tracker()
-    return [tracker.update(frame, recognizer) for frame in frames]
-
-
-def frames_of(path):
-    with ef.open_video(path) as video:
-        return list(video)
-
-
-class Camera:
-    """Gives `count` frames that are filled with their number, a hundred a second."""
-
-    def __init__(self, count):
-        self.count, self.given, self.released = count, 0, False
-
-    def read(self):
-        time.sleep(0.01)
-        self.given += 1
-        return self.given <= self.count, np.full((4, 4, 3), self.given % 256, np.uint8)
-
-    def get(self, _):
-        return 0
-
-    def release(self):
-        self.released = True
-
-
-def test_a_camera_is_read_at_its_newest_frame_and_released():
-    camera = Camera(250)
-    with Video(camera, "camera 0", live=True) as video:
-        frames = iter(video)
-        next(frames)
-        while camera.given < 30:
-            time.sleep(0.01)
-        assert next(frames)[0, 0, 0] >= 29
-    assert camera.released
-
-
-@pytest.mark.parametrize(("count", "reason"), [(0, "gives no frames"), (5, "plug it in again")])
-def test_a_camera_that_gives_nothing_or_is_unplugged(count, reason):
-    camera = Camera(count)
-    with (
-        pytest.raises(ef.VideoError, match=reason),
-        Video(camera, "it", live=True, patience=0.5) as video,
-    ):
-        list(video)
-    assert camera.released
 
 
 def test_a_moving_face_keeps_its_track_and_its_name(gallery, orl):
