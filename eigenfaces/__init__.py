@@ -28,10 +28,9 @@ from eigenfaces.errors import (
 if TYPE_CHECKING:
     from eigenfaces.detection.geometry import Box
     from eigenfaces.evaluation.dataset import Dataset
-    from eigenfaces.evaluation.evaluate import evaluate
     from eigenfaces.evaluation.metrics import RocCurve
     from eigenfaces.evaluation.orl import load_orl
-    from eigenfaces.evaluation.result import Evaluation, Mistake, Result
+    from eigenfaces.evaluation.result import Difference, Evaluation, Interval, Mistake, Result
     from eigenfaces.evaluation.scores import Score
     from eigenfaces.gallery.enrollment import Enrolled
     from eigenfaces.gallery.gallery import Gallery
@@ -46,6 +45,7 @@ if TYPE_CHECKING:
     from eigenfaces.recognition.training import train
     from eigenfaces.recognition.verification import verify
     from eigenfaces.reports.drawing import annotate
+    from eigenfaces.reports.evaluate import evaluate
     from eigenfaces.video.source import Video, open_video
     from eigenfaces.video.tracker import Sighting, Tracker
     from eigenfaces.video.visits import Event, Visits
@@ -57,12 +57,14 @@ _HOMES = {
     "Box": "detection.geometry",
     "Candidate": "recognition.match",
     "Dataset": "evaluation.dataset",
+    "Difference": "evaluation.result",
     "Enrolled": "gallery.enrollment",
     "Evaluation": "evaluation.result",
     "Event": "video.visits",
     "Face": "normalization.face",
     "FaceSpace": "recognition.method",
     "Gallery": "gallery.gallery",
+    "Interval": "evaluation.result",
     "Match": "recognition.match",
     "Mistake": "evaluation.result",
     "Model": "recognition.model",
@@ -82,7 +84,7 @@ _HOMES = {
     "Visits": "video.visits",
     "Window": "video.window",
     "annotate": "reports.drawing",
-    "evaluate": "evaluation.evaluate",
+    "evaluate": "reports.evaluate",
     "fit_pca": "maths.pca",
     "load_orl": "evaluation.orl",
     "open_video": "video.source",
@@ -95,6 +97,7 @@ __all__ = [
     "Candidate",
     "Dataset",
     "DatasetError",
+    "Difference",
     "EigenfacesError",
     "Enrolled",
     "Evaluation",
@@ -105,6 +108,7 @@ __all__ = [
     "Gallery",
     "GalleryError",
     "ImageError",
+    "Interval",
     "InvalidValueError",
     "Match",
     "MissingLibraryError",

@@ -21,10 +21,7 @@ from eigenfaces.gallery.gallery import Gallery
     show_default=True,
     help="The page to write.",
 )
-@click.option("--figures", type=options.PATH, metavar="DIR", help="Also save each figure here.")
-@click.option(
-    "--figure-format", type=click.Choice(["png", "svg"]), default="png", show_default=True
-)
+@options.figures
 @options.gallery
 @options.model
 @options.cropped
@@ -45,17 +42,17 @@ def explain(
       eigenfaces explain --output gallery.html
       eigenfaces explain probe.jpg --output probe.html --figures figures/ --figure-format svg
     """
-    from eigenfaces.reports.explain import write_explanation
-    from eigenfaces.reports.figures import save_figure
+    from eigenfaces.reports.explain import explanation_figures, write_explanation
+    from eigenfaces.reports.figures import save_figures
     from eigenfaces.reports.study import study_gallery
 
     options.check_output(output, PAGE, [image, model_path])
     study = study_gallery(Gallery(gallery_path, model=model_path), image, **chosen)
-    drawn = write_explanation(study, output)
+    write_explanation(study, output)
     say(f"Wrote {output}.")
     if figures is not None:
-        for name, figure in drawn.items():
-            path = Path(figures, f"{name}.{figure_format}")
-            options.check_output(path, FIGURE, [image, model_path, output])
-            save_figure(figure, path, private=True)
+        drawn = explanation_figures(study)
+        for name in drawn:
+            options.check_output(Path(figures, f"{name}.{figure_format}"), FIGURE, [image])
+        save_figures(drawn, figures, figure_format, private=True)
         say(f"Wrote {len(drawn)} figures to {figures}.")

@@ -111,6 +111,15 @@ def training(command: _Command) -> _Command:
     return features(count(share(size(contrast(means(command))))))
 
 
+def figures(command: _Command) -> _Command:
+    """Where and how to save the figures of a page."""
+    folder = click.option("--figures", type=PATH, metavar="DIR", help="Save each figure here.")
+    kind = click.option(
+        "--figure-format", type=click.Choice(["png", "svg"]), default="png", show_default=True
+    )
+    return folder(kind(command))
+
+
 def check_output(output: str | Path | None, kind: Kind, inputs: Iterable[object]) -> None:
     """Refuse, before any work, an output that would replace another kind of file, or an input."""
     if output is None or not Path(output).exists():

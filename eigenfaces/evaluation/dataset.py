@@ -1,19 +1,21 @@
 """Labeled images, and the faces in them."""
 
 import hashlib
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from eigenfaces.arrays import Flags, Integers, Pixels
-from eigenfaces.errors import DatasetError, FaceError
+from eigenfaces.errors import DatasetError, FaceError, InvalidValueError, TooFewFacesError
 from eigenfaces.files import PathLike
 from eigenfaces.images.folders import people_in
-from eigenfaces.images.read import Source, digest_of, label_of, read_photo
+from eigenfaces.images.read import DeadEnd, Source, digest_of, label_of, read_photo
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import Normalizer, Subject
+from eigenfaces.text import clean_name
 
 NOBODY = -1
 """The label of a picture that shows no person."""
@@ -46,10 +48,22 @@ class Dataset:
 
     @classmethod
     def from_folder(cls, folder: PathLike) -> "Dataset":
-        """A folder that holds one folder a person."""
+        """A folder that holds one folder a person, or a list of ``path;label`` lines."""
         pairs = [(name, image) for name, images in people_in(folder).items() for image in images]
         names, sources = [name for name, _ in pairs], [image for _, image in pairs]
         return cls(str(folder), list(map(label_of, sources)), names, sources)
+
+    @classmethod
+    def from_images(cls, images: Iterable[Source], names: Iterable[object]) -> "Dataset":
+        """Paths or arrays, such as an (N, height, width) array, and a name for each."""
+        sources, people = list(images), [clean_name(name) for name in names]
+        if len(sources) != len(people) or not sources:
+            raise InvalidValueError(
+                f"got {len(sources)} images and {len(people)} names: give some, with one name each"
+            )
+        if getattr(sources[0], "ndim", 2) < 2:
+            raise InvalidValueError("these are rows, not images: reshape to (N, height, width)")
+        return cls(f"{len(sources)} images", image_labels(sources, "image"), people, sources)
 
     def joined(self, other: "Dataset") -> "Dataset":
         """These images, followed by the other's."""
@@ -76,6 +90,14 @@ class Dataset:
         return np.array([places.get(name, NOBODY) for name in self.names])
 
 
+def image_labels(sources: Sequence[Source], noun: str) -> list[str]:
+    """What to call each image: its path, or for an array the noun and its index."""
+    return [
+        label_of(source) if isinstance(source, str | os.PathLike | DeadEnd) else f"{noun} {index}"
+        for index, source in enumerate(sources)
+    ]
+
+
 @dataclass(frozen=True, eq=False)
 class Subjects:
     """Each image's face (None if none was found), its digest, and any error in reading it."""
@@ -88,6 +110,19 @@ class Subjects:
     def found(self) -> Flags:
         """Which images have a face."""
         return np.array([face is not None for face in self.faces])
+
+    @property
+    def found_faces(self) -> list[Face]:
+        """The faces of the images that have one. Raises `TooFewFacesError` if none has."""
+        if not self.found.any():
+            raise TooFewFacesError("no face was found in any image: try --cropped")
+        return [face for face in self.faces if face is not None]
+
+    @cached_property
+    def places(self) -> Integers:
+        """Each image's place in `found_faces`. That of an image with no face means nothing."""
+        places: Integers = np.maximum(np.cumsum(self.found) - 1, 0)
+        return places
 
     def digest(self, names: Sequence[str]) -> str:
         """A hash of the pictures and their names, in order."""

@@ -3,22 +3,46 @@
 Each face is found, aligned and turned into a vector once, however many splits there are.
 """
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.arrays import Flags, Integers
-from eigenfaces.errors import TooFewFacesError
+from eigenfaces.arrays import Flags, Floats, Integers
 from eigenfaces.evaluation.dataset import Subjects
+from eigenfaces.maths.lda import unit_length
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import look_like_faces
 from eigenfaces.parallel import map_batches
-from eigenfaces.recognition.method import make_templates, project
+from eigenfaces.recognition.match import STATUSES
+from eigenfaces.recognition.method import find_nearest, make_templates, project
 from eigenfaces.recognition.model import Model
 from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.recognition.settings import Options, TrainingSettings
 from eigenfaces.recognition.templates import Projection, TemplateIndex
 from eigenfaces.recognition.trainer import Trainer
+
+_CURVE_SIZES = (1, 2, 3, 5, 10, 20, 40, 80, 160)
+
+
+class Answers(NamedTuple):
+    """What a method says of P probes: the (P, people) distances, and one of the rest for each."""
+
+    distances: Floats
+    thresholds: Floats
+    face_distances: Floats
+    is_face: Flags
+    named: Flags
+
+
+class Fitted(NamedTuple):
+    """A method with one split's gallery enrolled. Its two functions take the probes' indices."""
+
+    answer: Callable[[Integers], Answers]
+    hits_by_components: Callable[[Integers], dict[int, Flags]]
+    components: int
+    description: str
 
 
 class Experiment:
@@ -42,10 +66,7 @@ class Experiment:
         options: Options,
     ) -> None:
         self.found, self.labels, self.options = subjects.found, labels, options
-        faces = [face for face in subjects.faces if face is not None]
-        if not faces:
-            raise TooFewFacesError("no face was found in any image: try --cropped")
-        self._places = np.maximum(np.cumsum(self.found) - 1, 0)
+        faces, self._places = subjects.found_faces, subjects.places
         self._source: Trainer | Model
         if isinstance(method, Model):
             self._source = method
@@ -53,6 +74,16 @@ class Experiment:
         else:
             self._source = Trainer(faces, labels[self.found], method)
             self._faces = list(self._source.faces)
+
+    def fit(self, gallery: Integers) -> Fitted:
+        """Train on these images, in all of which a face was found, and enroll them."""
+        model = self.train(gallery)
+        return Fitted(
+            partial(self._answer, self.enroll(model, gallery)),
+            partial(self._hits_by_components, model, gallery),
+            model.space.size,
+            model.space.features.kind,
+        )
 
     def train(self, images: Integers) -> Model:
         """The method trained on the faces in these images, or the ready model."""
@@ -76,6 +107,38 @@ class Experiment:
     def face_like(self, images: Integers) -> Flags:
         """Whether the detector's classifier takes each image's face for one."""
         return np.asarray(self._face_like[self._places[images]])
+
+    def _answer(self, recognizer: Recognizer, probes: Integers) -> Answers:
+        faces = self.project(recognizer.model, probes)
+        decisions = recognizer.decide(faces, self.face_like(probes))
+        statuses = np.array([STATUSES[reason] for reason in decisions.reasons])
+        return Answers(
+            recognizer.index.neighbors.distances(faces.weights),
+            decisions.thresholds,
+            faces.face_distances,
+            is_face=statuses != "not_a_face",
+            named=statuses == "known",
+        )
+
+    def _hits_by_components(
+        self, model: Model, gallery: Integers, probes: Integers
+    ) -> dict[int, Flags]:
+        """Whether each probe's own person is the nearest, with only so many leading weights."""
+        space, hits = model.space, {}
+        people, labels = np.unique(self.labels[gallery], return_inverse=True)
+        members, faces = self.project(model, gallery), self.project(model, probes)
+
+        def leading(projection: Projection, size: int) -> Projection:
+            weights = projection.weights[:, :size]
+            return projection._replace(
+                weights=unit_length(weights) if space.unit_length else weights
+            )
+
+        for size in [*(size for size in _CURVE_SIZES if size < space.size), space.size]:
+            index = TemplateIndex(*make_templates(space, leading(members, size), labels))
+            nearest = find_nearest(index, leading(faces, size), 1).people[:, 0]
+            hits[size] = (people[nearest] == self.labels[probes]) & self.found[probes]
+        return hits
 
     @cached_property
     def _projected(self) -> Projection:

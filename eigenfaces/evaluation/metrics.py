@@ -17,7 +17,7 @@ class RocCurve(NamedTuple):
     def equal_error_rate(self) -> float:
         """Where the share of right trials refused equals that of wrong ones accepted."""
         excess = self.false_accepts - (1 - self.true_accepts)
-        return float(np.interp(0, [*excess, 1], [*self.false_accepts, 1]))
+        return float(np.interp(0, np.append(excess, 1), np.append(self.false_accepts, 1)))
 
     @property
     def area(self) -> float:

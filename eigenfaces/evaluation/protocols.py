@@ -21,11 +21,25 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True)
 class Protocol:
-    """A kind of split, with its number of photos a person or its file of pairs."""
+    """A kind of split, with its number of photos a person or its file of pairs.
+
+    Under the kind ``probes``, the images before `first_probe` are enrolled and the rest probe.
+    """
 
     kind: str
     photos: int = 0
     file: str = ""
+    first_probe: int = 0
+
+    @property
+    def title(self) -> str:
+        """The protocol as it is typed."""
+        return f"{self.kind}:{self.photos or self.file}" if self.photos or self.file else self.kind
+
+    @property
+    def is_random(self) -> bool:
+        """Whether the splits depend on the repeats and the seed."""
+        return self.kind in ("random", "open-set")
 
     @classmethod
     def parse(cls, text: str) -> "Protocol":
@@ -48,6 +62,11 @@ def make_splits(
     `enrolled` people (by default half) are, and everybody else is a stranger.
     """
     usable = np.flatnonzero(labels >= 0)
+    if protocol.kind == "probes":
+        gallery, probes = np.split(usable, [np.searchsorted(usable, protocol.first_probe)])
+        if not len(probes):
+            raise DatasetError("none of the probes can be read")
+        return [Split(gallery, probes)]
     order = usable[np.argsort(labels[usable], kind="stable")]
     people = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     least = max(protocol.photos, 1) + 1

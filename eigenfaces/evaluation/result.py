@@ -8,10 +8,21 @@ from eigenfaces.evaluation.metrics import RocCurve
 
 
 class Mistake(NamedTuple):
-    """A probe that was taken for someone else, or in which no face was found.
+    """One way in which one probe, or one pair, went wrong. Images are given by their indices.
 
-    `probe`, `taken_for` and `truth` are indices of images (None where there is none), `named`
-    says if the wrong name passed the threshold, and `times` in how many splits it happened.
+    Attributes
+    ----------
+    probe : int
+    taken_for : int or None
+        A photo of the other person that it was taken for.
+    truth : int or None
+        An enrolled photo of its own person, or the other photo of a pair of one person.
+    named : bool
+        Whether the product gave the wrong name, or accepted the wrong pair.
+    times : int
+        In how many splits just this happened.
+    kind : str
+        One of `mistakes.KINDS`.
     """
 
     probe: int
@@ -19,6 +30,37 @@ class Mistake(NamedTuple):
     truth: int | None
     named: bool
     times: int
+    kind: str
+
+
+class Interval(NamedTuple):
+    """The ends of a 95% confidence interval, for other people like those tested."""
+
+    low: float
+    high: float
+
+
+class Difference(NamedTuple):
+    """A paired comparison of two methods on the same people and splits.
+
+    Attributes
+    ----------
+    method, baseline : str
+    measure : str
+        A field of `Result`.
+    difference : float
+        The method's figure less the baseline's.
+    interval : Interval
+    p_value : float
+        Two-sided, and not corrected for the number of comparisons.
+    """
+
+    method: str
+    baseline: str
+    measure: str
+    difference: float
+    interval: Interval
+    p_value: float
 
 
 @dataclass(frozen=True)
@@ -59,13 +101,37 @@ class Result:
     roc: RocCurve | None = field(default=None, repr=False)
     open_set: RocCurve | None = field(default=None, repr=False)
     mistakes: list[Mistake] = field(default_factory=list, repr=False)
+    intervals: dict[str, Interval] = field(default_factory=dict, repr=False)
+    per_split: dict[str, list[float | None]] = field(default_factory=dict, repr=False)
+    per_person: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict, repr=False)
+
+    @property
+    def mistake_counts(self) -> dict[str, int]:
+        """How many trials went wrong in each way, over all the splits."""
+        counts: dict[str, int] = {}
+        for mistake in self.mistakes:
+            counts[mistake.kind] = counts.get(mistake.kind, 0) + mistake.times
+        return counts
 
 
 @dataclass(frozen=True)
 class Evaluation:
     """The results of some methods, and all that is needed to repeat them.
 
-    `errors` names unreadable images; `skipped`, methods that the splits were too small for.
+    Attributes
+    ----------
+    dataset : Dataset
+    results : list of Result
+    seed, settings, version
+        What it was run with.
+    errors : list of str
+        The images that could not be read.
+    skipped : list of str
+        The methods that the splits were too small for.
+    differences : list of Difference
+        Each method against each earlier one.
+    command : str
+        The command line that repeats it, or the call if it was given Python's objects.
     """
 
     dataset: Dataset
@@ -75,3 +141,5 @@ class Evaluation:
     version: str
     errors: list[str]
     skipped: list[str]
+    differences: list[Difference]
+    command: str

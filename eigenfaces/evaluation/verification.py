@@ -6,8 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.arrays import Flags, Floats, Integers
+from eigenfaces.evaluation.dataset import Dataset
 from eigenfaces.evaluation.experiment import Experiment
-from eigenfaces.evaluation.metrics import best_threshold, roc_curve
+from eigenfaces.evaluation.intervals import Share, summarize, with_roc
+from eigenfaces.evaluation.metrics import best_threshold
+from eigenfaces.evaluation.mistakes import gather
 from eigenfaces.evaluation.result import Mistake, Result
 from eigenfaces.evaluation.scores import ScoreWriter
 from eigenfaces.progress import track
@@ -34,51 +37,95 @@ def verify_pairs(experiment: Experiment, model: Model, pairs: Integers) -> list[
     ]
 
 
-def fold_accuracies(distances: Sequence[Floats], same: Sequence[Flags]) -> list[float]:
-    """Each fold's accuracy at the best threshold of the others. A missing face is an error."""
-    accuracies = []
+def fold_hits(distances: Sequence[Floats], same: Sequence[Flags]) -> list[Flags]:
+    """Which pairs of each fold are called rightly at the best threshold of the other folds.
+
+    A missing face is an error.
+    """
+    hits = []
     for fold, (apart, truth) in enumerate(zip(distances, same, strict=True)):
         others = np.concatenate([*distances[:fold], *distances[fold + 1 :]])
         cut = best_threshold(others, np.concatenate([*same[:fold], *same[fold + 1 :]]))
-        accuracies.append(float((((apart <= cut) == truth) & np.isfinite(apart)).mean()))
-    return accuracies
+        hits.append(((apart <= cut) == truth) & np.isfinite(apart))
+    return hits
+
+
+def fold_accuracies(distances: Sequence[Floats], same: Sequence[Flags]) -> list[float]:
+    """Each fold's share of `fold_hits`."""
+    return [float(hits.mean()) for hits in fold_hits(distances, same)]
 
 
 def run_pairs(
-    experiment: Experiment, folds: Sequence[Integers], result: Result, sink: ScoreWriter | None
+    experiment: Experiment,
+    folds: Sequence[Integers],
+    result: Result,
+    dataset: Dataset,
+    writer: ScoreWriter | None = None,
 ) -> Result:
-    """Fill in a result's measures; a trained method never sees the people of the fold it scores."""
+    """Fill in a result's measures; a trained method never sees the people of the fold it scores.
+
+    For the intervals, a pair belongs to the person of its first photo.
+    """
     distances, verdicts, faces = [], [], []
+    images = [np.unique(fold) for fold in folds]
     for number, fold in enumerate(track(folds, f"Evaluating {result.method}", len(folds))):
         model = reuse(experiment.train(training_images(experiment.labels, fold)))
         some = verify_pairs(experiment, model, fold)
         verdicts += some
         distances.append(np.array([verdict.distance for verdict in some]))
-        images = np.unique(fold)
-        alone = verify_pairs(experiment, model, np.column_stack([images, images]))
+        alone = verify_pairs(experiment, model, np.column_stack([images[number]] * 2))
         faces += [verdict.status != "not_a_face" for verdict in alone]
-        if sink:
+        if writer:
             limits = [0 if v.status == "not_a_face" else v.threshold for v in some]
-            sink.pairs(number, fold, distances[-1], np.array(limits, float))
-    truths = [np.equal(*experiment.labels[fold.T]) for fold in folds]
-    accuracies = fold_accuracies(distances, truths) if len(folds) > 1 else None
+            writer.pairs(number, fold, distances[-1], np.array(limits, float))
+
+    truths = [np.equal(*dataset.labels[fold.T]) for fold in folds]
     pairs, apart, same = np.concatenate(folds), np.concatenate(distances), np.concatenate(truths)
-    accepted = np.array([verdict.same for verdict in verdicts])
-    both = same.any() and not same.all()
-    roc = roc_curve(apart[same], apart[~same]) if both else None
-    return replace(
+    accepted, every = np.array([verdict.same for verdict in verdicts]), np.ones(len(pairs), bool)
+    several = len(folds) > 1
+    right = np.concatenate(fold_hits(distances, truths)) if several else every
+    where = pairs[:, 0], _fold_numbers(folds)
+    shares = {
+        "accuracy": Share(right, every & several, *where),
+        "true_accept_rate": Share(accepted, same, *where),
+        "false_accept_rate": Share(accepted, ~same, *where),
+        "faces_accepted": Share(
+            np.array(faces),
+            np.ones(len(faces), bool),
+            np.concatenate(images),
+            _fold_numbers(images),
+        ),
+    }
+    result = replace(
         result,
-        accuracy=float(np.mean(accuracies)) if accuracies else None,
-        accuracy_std=float(np.std(accuracies, ddof=1)) if accuracies else None,
-        eer=roc and roc.equal_error_rate,
-        auc=roc and roc.area,
-        true_accept_rate=float(accepted[same].mean()) if both else None,
-        false_accept_rate=float(accepted[~same].mean()) if both else None,
-        faces_accepted=float(np.mean(faces)),
+        **summarize(shares, dataset, len(folds)),
+        accuracy_std=float(np.std(fold_accuracies(distances, truths), ddof=1)) if several else None,
         splits=len(folds),
         probes=len(pairs),
         components=model.space.size,
         description=model.space.features.kind,
-        roc=roc,
-        mistakes=[Mistake(a, b, None, True, 1) for a, b in pairs[accepted & ~same].tolist()],
+        mistakes=gather(_failures(pairs, apart, same, accepted, right), dataset, by_person=False),
     )
+    return with_roc(result, apart, same, dataset.labels[where[0]], where[1])
+
+
+def _fold_numbers(folds: Sequence[Integers]) -> Integers:
+    return np.repeat(np.arange(len(folds)), [len(fold) for fold in folds])
+
+
+def _failures(
+    pairs: Integers, apart: Floats, same: Flags, accepted: Flags, right: Flags
+) -> list[Mistake]:
+    """One `Mistake` for each pair that is wrong at the product's threshold or at the best one."""
+    found = np.isfinite(apart)
+    kinds = {
+        "false_accept": accepted & ~same,
+        "false_reject": found & ~accepted & same,
+        "best_threshold": found & (accepted == same) & ~right,
+        "no_face": ~found,
+    }
+    return [
+        Mistake(a, None if one else b, b if one else None, kind == "false_accept", 1, kind)
+        for kind, failed in kinds.items()
+        for (a, b), one in zip(pairs[failed].tolist(), same[failed], strict=True)
+    ]

@@ -10,14 +10,13 @@ from PIL.PngImagePlugin import PngInfo
 from skimage.data import coffee
 
 from eigenfaces.evaluation.dataset import Dataset
-from eigenfaces.evaluation.evaluate import evaluate
 from eigenfaces.files import DEMO, check_replaceable, replacing
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.recognition.match import Match
+from eigenfaces.reports.evaluate import evaluate
 from eigenfaces.reports.explain import write_explanation
 from eigenfaces.reports.figures import save_figure
 from eigenfaces.reports.poster import poster
-from eigenfaces.reports.report import write_report
 from eigenfaces.reports.study import study_gallery
 
 PEOPLE, PHOTOS = 10, 5
@@ -76,7 +75,7 @@ def run_demo(orl: Dataset, folder: Path) -> Iterator[Trial]:
             write_explanation(study, Path(scratch, page))
         figure = poster(models["eigen"], probes, answers, orl.credit)
         save_figure(figure, Path(scratch, "demo.png"))
-        write_report(evaluate(orl, protocol="first:5"), Path(scratch, "report.html"))
+        evaluate(orl, protocol="first:5", report=Path(scratch, "report.html"))
         for name in FILES:
             _publish(Path(scratch, name), folder / name)
 

@@ -1,6 +1,4 @@
-"""The page that shows a gallery's face space, and a probe's way through it."""
-
-from base64 import b64encode
+"""The page that shows a gallery's face space, and a probe's way through it; and its figures."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,50 +8,53 @@ from eigenfaces.arrays import Floats
 from eigenfaces.files import PathLike
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import Model
-from eigenfaces.reports.figures import BLUE, GREEN, GREY, ORANGE, chart, dots, sheet
+from eigenfaces.reports import verdict
+from eigenfaces.reports.face_space import MOST_EIGENFACES, face_space_data
+from eigenfaces.reports.figures import (
+    BLUE,
+    COLORS,
+    GREEN,
+    GREY,
+    MARKERS,
+    ORANGE,
+    chart,
+    dots,
+    legend,
+    set_name,
+    sheet,
+)
 from eigenfaces.reports.pages import write_page
 from eigenfaces.reports.study import Study
 
-_MOST_COMPONENTS = 400
-_COLORED_PEOPLE = 8
+_OUTCOME_COLORS = {"named": GREEN, "tied": ORANGE}
 
 
-def write_explanation(study: Study, path: PathLike) -> dict[str, Figure]:
-    """Write the page, and return its figures by name."""
-    model = study.model
-    subspace, shown = model.space.subspace, model.pixel_subspace.leading(_MOST_COMPONENTS)
-    vector = model.space.features.vectors([study.face])[0]
-    weights = subspace.project(vector)[:_MOST_COMPONENTS].astype(np.float64)
-    residuals = np.sqrt(
-        np.maximum(np.sum((vector - subspace.mean) ** 2) - np.cumsum(weights**2), 0)
+def write_explanation(study: Study, path: PathLike) -> None:
+    """Write the page. The browser draws all that holds a name, so any script is legible."""
+    write_page(
+        "explain.html",
+        path,
+        study=study,
+        verdict=verdict,
+        spectrum=_spectrum(study.model),
+        face_space=face_space_data(study),
     )
-    sizes = sorted({min(size, len(weights)) for size in (1, 3, 10, 30, len(weights))})
-    picture = model.normalize(study.face)
-    reconstructions = [(f"k = {k}", model.reconstruct(study.face, k)) for k in sizes]
+
+
+def explanation_figures(study: Study) -> dict[str, Figure]:
+    """What the page shows, as figures to save, by the names of their files."""
+    model, most = study.model, min(len(study.weights), MOST_EIGENFACES)
+    sizes = sorted({min(size, most) for size in (0, 1, 3, 10, 30, most)})
+    rebuilt = [(f"k = {k}" if k else "mean face", model.reconstruct(study.face, k)) for k in sizes]
     figures = {
-        "normalization": sheet([(title, picture) for title, _, picture in study.steps], 4),
+        "normalization": sheet([(step.title, step.picture) for step in study.steps], 4),
         "eigenfaces": sheet(basis_pictures(model, 11), 4),
         "spectrum": _spectrum(model),
-        "reconstruction": sheet([("face", picture), *reconstructions], 3),
-        "gallery": _scatter(study, weights),
+        "reconstruction": sheet([*rebuilt, ("the face", model.normalize(study.face))], 4),
+        "gallery": _map(study),
     }
     if study.match is not None and study.probed:
-        figures["nearest"] = _nearest(study.match)
-    scales = np.abs(shown.components).max(axis=1) / 127 + 1e-30
-    lab = {
-        "width": picture.shape[1],
-        "height": picture.shape[0],
-        "mean": shown.mean.astype(float).round(4).tolist(),
-        "face": picture.ravel().astype(float).round(4).tolist(),
-        "components": b64encode(
-            np.round(shown.components.T / scales).T.astype(np.int8).tobytes()
-        ).decode(),
-        "scales": scales.tolist(),
-        "weights": weights.tolist(),
-        "residuals": residuals.tolist(),
-        "spreads": np.sqrt(shown.variances).tolist(),
-    }
-    write_page("explain.html", path, study=study, model=model, figures=figures, lab=lab)
+        figures["nearest"] = _decision(study.match)
     return figures
 
 
@@ -71,69 +72,58 @@ def _spectrum(model: Model) -> Figure:
     axes.set_ylabel("eigenvalue (variance)", color=BLUE)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     share = axes.twinx()
-    share.plot(numbers, 100 * np.cumsum(subspace.variances) / subspace.total_variance, color=ORANGE)
-    share.set_ylabel("variance so far, %", color=ORANGE)
+    cumulative = 100 * np.cumsum(subspace.variances) / subspace.total_variance
+    share.plot(numbers, cumulative, "--", color=ORANGE)
+    share.set_ylabel("variance so far, % (dashed)", color=ORANGE)
     share.set_ylim(0, 102)
     share.spines["top"].set_visible(False)
     return figure
 
 
-def _scatter(study: Study, weights: Floats) -> Figure:
+def _map(study: Study) -> Figure:
     figure, axes = chart("weight on eigenface 1", "weight on eigenface 2")
-    figure.set_figheight(4.2)
-    points = np.pad(np.vstack([study.points[:, :2], weights[:2]]), ((0, 0), (0, 1)))[:, :2]
-    names = np.array(study.names, object)
-    colored = list(dict.fromkeys(study.names))[:_COLORED_PEOPLE]
-    rest = np.array([name not in colored for name in study.names])
-    handles = [dots(axes, points[:-1][names == name], s=28, zorder=3) for name in colored]
-    labels = [_short(name) for name in colored]
-    if rest.any():
-        handles.append(dots(axes, points[:-1][rest], s=10, color="#c8c8c8"))
-        labels.append("others")
+    names, points = list(study.points)[: len(COLORS)], list(study.points.values())
+    marks = [
+        dots(axes, each, s=28, zorder=3, color=color, marker=marker)
+        for each, color, marker in zip(points, COLORS, MARKERS, strict=False)
+    ]
+    if rest := points[len(names) :]:
+        marks.append(dots(axes, np.vstack(rest), s=10, color="#c8c8c8"))
+        names.append("others")
     if study.probed:
-        handles.append(dots(axes, points[-1:], s=170, marker="*", color="black", zorder=4))
-        labels.append("probe")
-    legend = figure.legend(
-        handles, [""] * len(labels), loc="outside lower center", ncols=3, frameon=False, fontsize=9
-    )
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set(text=label, parse_math=False)
+        probe = np.append(study.weights, 0)[None, :2]
+        marks.append(dots(axes, probe, s=170, marker="*", color="black", zorder=4))
+        names.append("probe")
+    legend(figure, marks, names, "person")
     return figure
 
 
-def _nearest(match: Match) -> Figure:
-    figure, axes = chart("distance to the person", "distance from face space")
-    assert match.threshold is not None
-    assert match.face_distance is not None
-    assert match.face_threshold is not None
-    distances = [candidate.distance for candidate in match.candidates]
-    right = 1.12 * max(filter(np.isfinite, (*distances, match.threshold, 1e-3)))
-    top = 1.35 * max(filter(np.isfinite, (match.face_distance, match.face_threshold, 1e-3)))
-    threshold, face_threshold = min(match.threshold, right), min(match.face_threshold, top)
-    axes.grid(False)
-    for text, color, x, width, y, height in (
-        ("known", GREEN, 0, threshold, 0, face_threshold),
-        ("unknown", ORANGE, threshold, right - threshold, 0, face_threshold),
-        ("not a face", GREY, 0, right, face_threshold, top - face_threshold),
-    ):
-        axes.bar(x, height, width, y, align="edge", color=color, alpha=0.14)
-        if width > 0.15 * right and height > 0.05 * top:
-            axes.annotate(text, (x, y), (4, 4), textcoords="offset points", color=color)
-    axes.plot(distances, [match.face_distance] * len(distances), "o", color=BLUE)
-    for place, (name, distance) in enumerate(match.candidates):
-        axes.annotate(
-            _short(name),
-            (distance, match.face_distance),
-            (-14, -14 - 12 * place),
-            textcoords="offset points",
-            ha="right",
-            fontsize=9,
-            parse_math=False,
-            arrowprops={"arrowstyle": "-", "color": "#aaaaaa", "relpos": (1, 0.5), "lw": 0.7},
-        )
-    axes.set(xlim=(0, right), ylim=(0, top))
+def _decision(match: Match) -> Figure:
+    """The test that settled the verdict, which is the figure's title."""
+    bars, limit, measure = verdict.bars(match), match.threshold, "distance to the person"
+    if match.reason == "far_from_face_space":
+        bars = [verdict.Bar("the probe", match.face_distance or 0, "too far")]
+        limit, measure = match.face_threshold, "distance from face space"
+    figure, axes = chart(measure, "")
+    figure.set_figwidth(6.4)
+    figure.suptitle(f"The probe {'is known' if match.name else verdict.verdict(match)[0]}")
+    if not bars:
+        axes.set_axis_off()
+        axes.text(0.5, 0.5, verdict.verdict(match)[1], ha="center", wrap=True)
+        return figure
+    colors = [_OUTCOME_COLORS.get(bar.outcome, GREY) for bar in bars]
+    drawn = axes.barh(range(len(bars)), [bar.distance for bar in bars], 0.5, color=colors)
+    behind = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    axes.bar_label(drawn, [bar.outcome for bar in bars], padding=4, fontsize=9, bbox=behind)
+    axes.set_yticks(range(len(bars)), [""] * len(bars))
+    for number, bar in enumerate(bars):
+        label = axes.text(-0.02, number, "", transform=axes.get_yaxis_transform())
+        label.set(ha="right", va="center")
+        set_name(label, bar.name, f"person {number + 1}")
+    if limit is not None and np.isfinite(limit):
+        axes.axvline(limit, color="black", linestyle="--", linewidth=1)
+        axes.annotate("threshold", (limit, 1.01), xycoords=axes.get_xaxis_transform(), ha="center")
+    axes.grid(False, axis="y")
+    axes.margins(x=0.3)
+    axes.set_ylim(len(bars) - 0.4, -0.6)
     return figure
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 16 else f"{name[:15]}…"

@@ -28,10 +28,12 @@ def eight_points() -> tuple[Figure, str]:
     axes.axline(tuple(space.mean), tuple(space.mean + space.components[0]), color=GREY, ls=":")
     dots(axes, points, color=BLUE, zorder=3)
     _arrows(axes, space)
+    axes.set(xlabel="x", ylabel="y")
     return figure, (
         f"Dividing by M, the covariance is {np.cov(points.T, bias=True).round(2).tolist()}, the "
         f"eigenvalues are {values[0]:.2f} and {values[1]:.2f}, and the first axis is "
-        "({:.2f}, {:.2f}).".format(*space.components[0])
+        "({:.2f}, {:.2f}). ".format(*space.components[0])
+        + "fit_pca divides by M - 1, and gives {:.2f} and {:.2f}.".format(*space.variances)
     )
 
 
@@ -43,7 +45,8 @@ def turned_cloud() -> tuple[Figure, str]:
     figure, panels = _panels("Centered", "Turned onto its axes", "Reduced to one")
     for axes, cloud in zip(panels, (points - space.mean, weights, weights * (1, 0)), strict=True):
         dots(axes, cloud, s=7, color=BLUE, alpha=0.6)
-        axes.set(xlim=(-6, 6), ylim=(-6, 6))
+        axes.set(xlim=(-6, 6), ylim=(-6, 6), xlabel="weight on axis 1", ylabel="weight on axis 2")
+    panels[0].set(xlabel="x - mean", ylabel="y - mean")
     _arrows(panels[0], fit_pca(points - space.mean))
     before, after = (np.abs(np.corrcoef(cloud.T)).min() for cloud in (points, weights))
     return figure, (
@@ -66,6 +69,7 @@ def three_projections() -> tuple[Figure, str]:
     for axes, pair in zip(panels, pairs, strict=True):
         dots(axes, space.project(points)[:, pair], s=5, color=BLUE, alpha=0.5)
         axes.set(xlim=(-10, 10), ylim=(-10, 10))
+        axes.set(xlabel=f"weight on axis {pair[0] + 1}", ylabel=f"weight on axis {pair[1] + 1}")
     return figure, "The projections keep {:.0%}, {:.0%} and {:.0%} of the variance.".format(*kept)
 
 
@@ -105,11 +109,14 @@ def small_matrix() -> tuple[Figure, str]:
         seconds.append(time.perf_counter() - started)
         megabytes.append(matrix.nbytes / 1e6)
     names = ["AᵀA\n100×100", "AAᵀ\n2576×2576"]
-    figure, panels = _panels("The same eigenvalues", "Seconds", "Megabytes", square=False)
+    figure, panels = _panels("The same eigenvalues", "Time", "Memory", square=False)
     panels[0].semilogy(values[1], "o", color=ORANGE, markersize=5, label="AAᵀ")
     panels[0].semilogy(values[0], color=BLUE, label="AᵀA")
     panels[0].legend(frameon=False)
-    for axes, amounts in zip(panels[1:], (seconds, megabytes), strict=True):
+    panels[0].set(xlabel="index, from the largest", ylabel="eigenvalue")
+    costs = {"seconds": seconds, "megabytes": megabytes}
+    for axes, (unit, amounts) in zip(panels[1:], costs.items(), strict=True):
+        axes.set(xlabel="matrix", ylabel=unit)
         axes.bar_label(axes.bar(names, amounts, color=(BLUE, ORANGE)), fmt="%.2g")
         axes.margins(y=0.12)
     return figure, (
@@ -129,7 +136,7 @@ def two_classes() -> tuple[Figure, str]:
     figure, panels = _panels("Two classes", "Along PCA's first axis", "Along the discriminant")
     for label, color in enumerate((BLUE, ORANGE)):
         dots(panels[0], points[labels == label], s=6, color=color, alpha=0.6)
-    panels[0].set(xlim=(-9, 9), ylim=(-9, 9))
+    panels[0].set(xlim=(-9, 9), ylim=(-9, 9), xlabel="x", ylabel="y")
     right = []
     for axes, direction, color in zip(panels[1:], directions, ("black", GREEN), strict=True):
         panels[0].axline((0, 0), tuple(direction), color=color)
@@ -137,7 +144,7 @@ def two_classes() -> tuple[Figure, str]:
         axes.hist(
             [along[:200], along[200:]], 30, histtype="stepfilled", color=(BLUE, ORANGE), alpha=0.6
         )
-        axes.set_aspect("auto")
+        axes.set(aspect="auto", xlabel="position along the line", ylabel="points")
         axes.title.set_color(color)
         agreement = np.mean((along > 0) == labels)
         right.append(max(agreement, 1 - agreement))

@@ -23,7 +23,7 @@ def write_page(template: str, path: PathLike, **values: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"svg": _figure_address, "jpeg": _picture_address}
+    environment.filters |= {"svg": _figure_address, "jpeg": picture_address}
     page = environment.get_template(template).render(version=__version__, counted=counted, **values)
     with replacing(path, PAGE, private=True) as draft:
         draft.write_text(page, "utf-8", "replace")
@@ -33,8 +33,9 @@ def _figure_address(figure: Figure) -> str:
     return f"data:image/svg+xml;base64,{b64encode(render(figure, 'svg')).decode()}"
 
 
-def _picture_address(pixels: Pixels) -> str:
+def picture_address(pixels: Pixels, side: int = 400) -> str:
+    """A picture as a JPEG in a ``data:`` address, shrunk to at most this side."""
     image = Image.fromarray(pixels)
-    image.thumbnail((400, 400))
+    image.thumbnail((side, side))
     image.save(file := BytesIO(), "JPEG", quality=88)
     return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"

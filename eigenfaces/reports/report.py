@@ -2,43 +2,33 @@
 
 from functools import cache
 
-import cv2
-
-from eigenfaces.arrays import Pixels
+from eigenfaces.evaluation import summary
+from eigenfaces.evaluation.mistakes import KINDS
 from eigenfaces.evaluation.result import Evaluation
-from eigenfaces.evaluation.summary import COLUMNS, comparison, shown_columns, warnings_of
 from eigenfaces.files import PathLike
 from eigenfaces.images.read import read_photo
 from eigenfaces.reports.curves import curves
-from eigenfaces.reports.pages import write_page
+from eigenfaces.reports.pages import picture_address, write_page
 
-_MOST_MISTAKES = 200
-_THUMBNAIL = 128
+_MOST_CARDS = 50
+"""For each method and kind of mistake. All are counted."""
+_THUMBNAIL = 112
 
 
 def write_report(evaluation: Evaluation, path: PathLike) -> None:
-    """The comparison, the curves, and the mistakes as pictures."""
-    dataset, results = evaluation.dataset, evaluation.results
+    """Write the comparison, the curves, and the mistakes as pictures, in one page of HTML."""
 
     @cache
-    def picture(index: int) -> Pixels:
-        pixels = read_photo(dataset.sources[index]).pixels
-        zoom = min(_THUMBNAIL / max(pixels.shape), 1)
-        size = [max(round(side * zoom), 1) for side in pixels.shape[::-1]]
-        return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    def thumbnail(index: int) -> str:
+        return picture_address(read_photo(evaluation.dataset.sources[index]).pixels, _THUMBNAIL)
 
-    headings, rows = comparison(results)
     write_page(
         "report.html",
         path,
         evaluation=evaluation,
-        dataset=dataset,
-        results=results,
-        headings=headings,
-        rows=rows,
-        meanings=[COLUMNS[column] for column in shown_columns(results)],
-        warnings=warnings_of(evaluation),
-        curves=curves(results),
-        picture=picture,
-        most=_MOST_MISTAKES,
+        summary=summary,
+        curves=curves(evaluation).values(),
+        kinds=KINDS,
+        thumbnail=thumbnail,
+        most=_MOST_CARDS,
     )
