@@ -93,7 +93,7 @@ def test_the_manual_has_every_public_name_and_every_field_of_a_result():
     called = re.findall(r"\bef\.(\w+)\(", "".join(blocks("docs/api.md", "python")))
     assert set(ef.__all__) - code_words(text("docs/api.md")) - set(called) == set()
     fields = {field.name for field in dataclasses.fields(Result)}
-    assert fields - code_words(section("docs/api.md", "Evaluating")) == set()
+    assert fields - code_words(section("docs/api.md", "Results")) == set()
 
 
 def test_no_link_is_broken():

@@ -62,15 +62,19 @@ def share_interval(hits: Floats, counts: Floats, distinct: int) -> Interval:
     """The 95% Korn–Graubard interval of a share, from each person's hits and trials.
 
     It is the Clopper–Pearson interval of as many independent trials as would give the variance
-    that is seen between people, and of no more than the `distinct` trials. A share of 0 or 1 shows
-    no variance, and then each person counts as one trial.
+    that is seen between people: the `distinct` trials, divided by a design effect of at least 1.
+
+    Only people with the rarer outcome show how it clusters, and near 0 or 1 they are few or none.
+    So, unlike the original, this averages in one more person whose trials all go the same way.
     """
     people, share = len(counts), float(hits.sum() / counts.sum())
-    size = float(people)
-    if 0 < share < 1:
-        variance = max(_variance(_influences(hits, counts)), 1e-30)
-        few_people = (stdtrit(max(distinct - 1, 1), _TAIL) / stdtrit(people - 1, _TAIL)) ** 2
-        size = min(share * (1 - share) / variance * few_people, distinct)
+    witnesses = int(np.count_nonzero(hits if share < 0.5 else counts - hits))
+    seen = 1.0
+    if witnesses:
+        few_people = (stdtrit(people - 1, _TAIL) / stdtrit(distinct - 1, _TAIL)) ** 2
+        variance = _variance(_influences(hits, counts)) * few_people
+        seen = max(variance * distinct / (share * (1 - share)), 1)
+    size = distinct * (witnesses + 1) / (witnesses * seen + distinct / people)
     right, wrong = size * share, size * (1 - share)
     return Interval(
         float(betaincinv(right, wrong + 1, _TAIL)) if right else 0.0,

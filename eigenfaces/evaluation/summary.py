@@ -79,7 +79,7 @@ def difference_table(evaluation: Evaluation, measure: str) -> tuple[list[str], l
         for each in evaluation.differences
         if each.measure == measure
     ]
-    return ["paired by person", f"{COLUMNS[measure][0]}, points", "95% CI", "p"], rows
+    return ["paired by person", f"Δ {COLUMNS[measure][0]}", "95% CI", "p"], rows
 
 
 def caption(evaluation: Evaluation) -> str:

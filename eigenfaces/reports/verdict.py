@@ -24,7 +24,8 @@ def verdict(match: Match) -> tuple[str, str]:
         return "is not a face", f"it lies {distance} from face space, beyond the limit of {limit}"
     distance, limit = figures_apart(match.distance, match.threshold)
     if match.reason is None:
-        return f"is {match.name}", f"they are {distance} away, within the threshold of {limit}"
+        why = f"that is the nearest person, {distance} away and within the threshold of {limit}"
+        return f"is {match.name}", why
     if match.reason == "ambiguous":
         first, second = (candidate.name for candidate in match.candidates[:2])
         return "is unknown", f"{first} and {second} are about equally near"

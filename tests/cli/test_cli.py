@@ -260,6 +260,6 @@ def test_both_thresholds_are_taken_wherever_a_face_is_judged(gallery, orl, orl_f
         assert (record["threshold"], record["face_threshold"]) == (9, 0.01)
         assert (record["status"], record["reason"]) == ("not_a_face", "far_from_face_space")
     run("explain", stranger, "--threshold", "inf", "--face-threshold", "inf")
-    assert "is <b><bdi>s" in Path("explain.html").read_text("utf-8")
+    assert "<b>is s" in Path("explain.html").read_text("utf-8")
     options = "--protocol", "open-set:3", "--repeats", 1, "--threshold", "inf", "--size", "20x24"
     assert {r["strangers_named"] for r in records("evaluate", orl_folder, *options)} == {1}

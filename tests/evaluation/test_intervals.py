@@ -19,6 +19,12 @@ def test_an_interval_covers_the_truth_when_errors_come_in_people(truth):
     assert covered[1] < 0.8
 
 
+def test_with_no_errors_each_person_is_one_trial_and_one_error_makes_no_leap():
+    lows = [share_interval(10 - (np.arange(40) < n), np.full(40, 10), 400).low for n in range(40)]
+    assert lows[0] == pytest.approx(stats.binomtest(40, 40).proportion_ci().low)
+    assert max(np.abs(np.diff(lows))) < 0.04
+
+
 def test_one_trial_a_person_gives_clopper_pearson():
     for right in (0, 37, 50):
         found = share_interval(np.arange(50) < right, np.ones(50), 50)
