@@ -49,7 +49,7 @@ class Live:
         self._stopped = self._panel = False
         self._times: deque[float] = deque(maxlen=30)
         self._picture: Pixels | None = None
-        self._started = time.perf_counter()
+        self._started, self._drawn = time.perf_counter(), 0
 
     def stop(self, *_: object) -> None:
         """Finish after the frame in hand."""
@@ -120,6 +120,7 @@ class Live:
         video, window, recorder = self._video, self._window, self._recorder
         if frame is not None and (window or recorder):
             self._picture = self._draw(frame, sightings, keys=window is not None)
+            self._drawn += 1
             if recorder:
                 with ExitStack() if recorder.frames else _without_stderr():
                     if video.live:
@@ -127,8 +128,13 @@ class Live:
                     else:
                         recorder.write(self._picture)
         if window and self._picture is not None:
-            early = video.seconds + 1 / video.fps - (time.perf_counter() - self._started)
-            key = window.show(self._picture, 0 if video.live else early)
+            from eigenfaces.reports.overlay import draw_overlay
+
+            picture = self._picture
+            if video.lost:  # a frozen picture would pass for an empty doorway
+                picture = draw_overlay(picture, [], banner=(f"Waiting for {video.name}", 0))
+            early = self._drawn / video.fps - (time.perf_counter() - self._started)
+            key = window.show(picture, 0 if video.live else early)
             self._panel ^= key == "p"
             self._stopped |= key == "q"
 

@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from typing import Any
 
 import click
@@ -83,12 +84,14 @@ def webcam(
     options.check_output(output, VIDEO, [source, model_path])
     gallery = Gallery(gallery_path, model=model_path)
     session = Session(gallery, newcomer, say, may_be_empty=save_unknown is not None, **chosen)
-    visits = Visits(save_unknown=save_unknown) if events or save_unknown is not None else None
     with ExitStack() as stack:
         is_camera = source.isascii() and source.isdigit() and len(source) < 4
         video = stack.enter_context(open_video(int(source) if is_camera else source, notify=say))
         window = None if no_window else stack.enter_context(Window())
         recorder = None if output is None else stack.enter_context(Recorder(output, video.fps))
+        visits, start = None, None if video.live else datetime.now(UTC)
+        if events or save_unknown is not None:
+            visits = Visits(save_unknown=save_unknown, start=start)
         live = Live(session, visits, video, window, recorder)
         for kind in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, kind, signal.signal(kind, live.stop))

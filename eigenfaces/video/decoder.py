@@ -67,7 +67,7 @@ class Decoder:
             pickle.dump(self._request, requests)
             requests.flush()
             reply = pickle.load(replies)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):  # it died, or was closed
             return Reading(ended=True)
         self._request = None
         if isinstance(reply, Reading):

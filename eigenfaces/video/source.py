@@ -59,6 +59,8 @@ class Video:
         The number of frames that a recording states, which is an estimate.
     seconds : float
         The latest frame's place in a recording, or the time since a live source's first frame.
+    lost : bool
+        Whether the source has stopped giving frames, and is being waited for.
     """
 
     _first_patience = 0.0
@@ -83,7 +85,7 @@ class Video:
         self._reader = self._start(capture)
         self.fps, self.length = self._reader.fps, self._reader.length
         self._frames, self._wait, self._origin = 0, _FIRST_WAIT, 0.0
-        self._lost = self._closed = False
+        self.lost = self._closed = False
 
     def __enter__(self) -> Self:
         return self
@@ -131,8 +133,8 @@ class Video:
                 self._origin = now - (0 if reading.live else reading.seconds)
             self._frames, self.live = self._frames + 1, self.live or reading.live
             self.seconds = now - self._origin if self.live else reading.seconds
-            if self._lost:
-                self._lost = False
+            if self.lost:
+                self.lost = False
                 self._notify(f"Frames are coming from {self.name} again.")
             first = first or now
             if now - first > _LONGEST_WAIT:  # one that fails at once, over and over, is not back
@@ -157,9 +159,9 @@ class Video:
             self.seconds = time.monotonic() - self._origin
 
     def _report_loss(self, remedy: str) -> None:
-        if not self._lost:
+        if not self.lost:
             self._notify(f"Warning: {self.name} stopped giving frames: {remedy}")
-        self._lost = True
+        self.lost = True
 
     def _gives_up(self) -> bool:
         """Whether to leave a source that has stalled."""

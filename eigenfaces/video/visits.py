@@ -34,8 +34,7 @@ class Event:
     ----------
     event : {"arrived", "left"}
     time : datetime
-        When they were first seen, or last, with the local offset. A recording is taken to begin
-        when it is opened.
+        When they were first seen, or last, with the local offset.
     track : int
         The track on which they arrived. It pairs a departure with its arrival.
     status : {"known", "unknown"}
@@ -99,23 +98,23 @@ class Visits:
     ----------
     save_unknown : path, optional
         A folder in which to keep a few views of each stranger.
+    start : datetime, optional
+        When a recording began. Without it, as for a live source, events are timed by the clock.
     """
 
-    def __init__(self, *, save_unknown: PathLike | None = None) -> None:
+    def __init__(
+        self, *, save_unknown: PathLike | None = None, start: datetime | None = None
+    ) -> None:
         self._strangers = None if save_unknown is None else Strangers(save_unknown)
         self._visits: list[_Visit] = []
-        self._origin: datetime | None = None
+        self._start, self._origin = start, datetime.now(UTC)
 
     def update(self, sightings: Sequence[Sighting], seconds: float) -> list[Event]:
         """The events that are settled by a frame at `Video.seconds`.
 
         While a live source gives no frames, go on calling it with no sightings.
         """
-        origin = datetime.now(UTC) - timedelta(seconds=seconds)
-        # A recording is usually read ahead of the clock. Falling behind it means that the clock
-        # was set or the machine slept, which `Video.seconds` does not count.
-        if self._origin is None or origin - self._origin > timedelta(minutes=1):
-            self._origin = origin
+        self._origin = self._start or datetime.now(UTC) - timedelta(seconds=seconds)
         events: list[Event] = []
         seen = [self._follow(sighting, seconds, events) for sighting in sightings]
         for visit in dict.fromkeys(seen):
@@ -196,5 +195,4 @@ class Visits:
         )
 
     def _time(self, seconds: float) -> datetime:
-        assert self._origin is not None
         return (self._origin + timedelta(seconds=seconds)).astimezone()

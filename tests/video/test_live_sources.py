@@ -209,6 +209,7 @@ def test_a_stream_that_drops_or_stalls_is_reconnected(door, trouble):
         until(is_frame, steps)
         door.state = trouble
         until(lambda _: news, steps)
+        assert video.lost
         assert not any(map(is_frame, islice(steps, 40)))
         door.state, door.frame = "on", np.zeros((120, 160, 3), np.uint8)
         assert until(is_frame, steps).shape == (120, 160, 3)

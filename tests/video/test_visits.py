@@ -37,15 +37,17 @@ def visit(name):
 
 
 def test_a_member_arrives_once_within_a_second_and_leaves(gallery, orl):
-    given = watch(EMPTY * 9 + standing(orl[1, 5], 3) + EMPTY * 50, gallery.recognizer())
+    frames, start = (
+        EMPTY * 9 + standing(orl[1, 5], 3) + EMPTY * 50,
+        datetime(2020, 1, 1, tzinfo=UTC),
+    )
+    given = watch(frames, gallery.recognizer(), start=start)
     assert story(given) == visit("s2")
     (when, arrived), (later, left) = given
     assert when < 0.9 + 0.6
     assert later < 8
     assert (arrived.seconds, left.seconds) == pytest.approx((0.9, 3.8), abs=0.35)
-    assert (left.time - arrived.time).total_seconds() == pytest.approx(
-        left.seconds - arrived.seconds
-    )
+    assert left.time == start + timedelta(seconds=left.seconds)
     assert (arrived.status, arrived.track) == ("known", left.track)
 
 
