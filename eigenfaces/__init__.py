@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from eigenfaces.errors import (
+    CalibrationWarning,
     DatasetError,
     EigenfacesError,
     FaceError,
@@ -94,6 +95,7 @@ _HOMES = {
 
 __all__ = [
     "Box",
+    "CalibrationWarning",
     "Candidate",
     "Dataset",
     "DatasetError",

@@ -51,3 +51,7 @@ class OutputError(EigenfacesError):
 
 class VideoError(EigenfacesError):
     """A camera, a stream, a video file or a window cannot be used."""
+
+
+class CalibrationWarning(UserWarning):
+    """A false-accept rate lies beyond those at which the thresholds were measured."""

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from typing import NoReturn
 
 from eigenfaces import parallel
+from eigenfaces.cli.output import say
 
 
 def take_over() -> None:
@@ -24,6 +25,7 @@ def take_over() -> None:
     parallel.around_workers.set(_one_blas_thread)
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd files that read well
     warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # scripts the font lacks
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}.")
 
 
 def _open_streams() -> None:

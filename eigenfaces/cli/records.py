@@ -16,6 +16,7 @@ FIELDS = (
     "error",
     "face_threshold",
     "reason",
+    "suggestion",
 )
 HEADINGS = ("status", "name", "distance>", "threshold>", "box", "nearest", "reason")
 
@@ -32,4 +33,4 @@ def as_row(match: "Match") -> list[object]:
     nearest = ", ".join(f"{name} {distance:.2f}" for name, distance in match.candidates)
     status = match.status.replace("_", " ")
     reason = match.reason and match.reason.replace("_", " ")
-    return [status, match.name, match.distance, match.threshold, box, nearest, reason]
+    return [status, match.caption, match.distance, match.threshold, box, nearest, reason]

@@ -42,7 +42,9 @@ class ClassifierExperiment:
         def answer(probes: Integers) -> Answers:
             distances = _distances(estimator, vectors[self._places[probes]], len(people))
             missing, always = np.full(len(probes), np.nan), np.ones(len(probes), bool)
-            return Answers(distances, missing, missing, is_face=always, named=~always)
+            return Answers(
+                distances, missing, missing, is_face=always, named=~always, suggested=~always
+            )
 
         return Fitted(answer, lambda _: {}, features.length, features.kind)
 

@@ -34,6 +34,7 @@ class Answers(NamedTuple):
     face_distances: Floats
     is_face: Flags
     named: Flags
+    suggested: Flags
 
 
 class Fitted(NamedTuple):
@@ -118,6 +119,7 @@ class Experiment:
             faces.face_distances,
             is_face=statuses != "not_a_face",
             named=statuses == "known",
+            suggested=recognizer.suggest(faces, decisions),
         )
 
     def _hits_by_components(

@@ -80,6 +80,8 @@ def _shares(rows: np.ndarray, decides: bool) -> dict[str, Share]:
             "members_named": (right & named, member),
             "members_misnamed": (~right & named, member),
             "strangers_named": (named, ~member & ~non_face),
+            "members_suggested": (right & rows["suggested"], member),
+            "strangers_suggested": (rows["suggested"], ~member & ~non_face),
             "true_accept_rate": (is_face & (rows["own"] <= rows["threshold"]), member),
             "false_accept_rate": (rows["impostors_accepted"], rows["impostors"] * ~non_face),
             "faces_accepted": (is_face, ~non_face),

@@ -104,6 +104,8 @@ class Result:
     intervals: dict[str, Interval] = field(default_factory=dict, repr=False)
     per_split: dict[str, list[float | None]] = field(default_factory=dict, repr=False)
     per_person: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict, repr=False)
+    members_suggested: float | None = None
+    strangers_suggested: float | None = None
 
     @property
     def mistake_counts(self) -> dict[str, int]:

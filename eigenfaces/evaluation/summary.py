@@ -13,6 +13,8 @@ COLUMNS = {
     "members_named": ("named", "probes of enrolled people that the product names rightly"),
     "members_misnamed": ("misnamed", "probes of enrolled people that it gives another's name"),
     "strangers_named": ("strangers", "probes of people who are not enrolled that it names"),
+    "members_suggested": ("named?", "probes of enrolled people, unnamed but rightly suggested"),
+    "strangers_suggested": ("strangers?", "probes of others, unnamed but given a suggestion"),
     "true_accept_rate": ("accepted", "pairs of one person that the product accepts"),
     "false_accept_rate": ("false", "pairs of two people that the product accepts"),
     "faces_accepted": ("faces", "probes in which a face is found and passes the face test"),
@@ -21,6 +23,7 @@ COLUMNS = {
 """Each measure's heading and meaning."""
 SHUFFLED = "LABELS SHUFFLED: a control, which must score at chance"
 
+_SUGGESTED = ("members_suggested", "strangers_suggested")
 _RATES = (0.001, 0.01, 0.1)
 """The false-accept rates at which a record gives a curve."""
 
@@ -28,7 +31,9 @@ _RATES = (0.001, 0.01, 0.1)
 def shown_columns(results: Sequence[Result]) -> list[str]:
     """The measures that this protocol gives. The first is the main one."""
     pairs = results[0].protocol.startswith("pairs:")
-    hidden = () if pairs else ("true_accept_rate", "false_accept_rate")
+    hidden: tuple[str, ...] = () if pairs else ("true_accept_rate", "false_accept_rate")
+    if not any(result.strangers_suggested for result in results):
+        hidden += _SUGGESTED
     return [
         column
         for column in COLUMNS
@@ -106,6 +111,7 @@ def as_record(result: Result, evaluation: Evaluation) -> dict[str, Any]:
         record[name] = record[name] and {rate: record[name].at(rate) for rate in _RATES}
     intervals, per_split = record.pop("intervals"), record.pop("per_split")
     differences = [each for each in evaluation.differences if each.method == result.method]
+    suggested = {name: record.pop(name) for name in _SUGGESTED}
     return record | {
         "data": evaluation.dataset.title,
         "seed": evaluation.seed,
@@ -116,4 +122,5 @@ def as_record(result: Result, evaluation: Evaluation) -> dict[str, Any]:
         "differences": [each._asdict() for each in differences],
         "mistake_counts": result.mistake_counts,
         "command": evaluation.command,
+        **suggested,
     }

@@ -33,6 +33,7 @@ TRIAL = np.dtype(
         ("found", np.bool),
         ("is_face", np.bool),
         ("named", np.bool),
+        ("suggested", np.bool),
     ]
 )
 
@@ -121,7 +122,7 @@ def _tabulate(answers: Answers, own: np.ndarray, found: np.ndarray, photos: Inte
     to_others = np.where(own, np.inf, distances)
     rows = np.zeros(len(found), TRIAL)
     rows["found"], rows["is_face"] = found, answers.is_face & found
-    rows["named"] = answers.named & found
+    rows["named"], rows["suggested"] = answers.named & found, answers.suggested & found
     rows["threshold"] = np.where(rows["is_face"], answers.thresholds, 0)
     rows["face_distance"] = np.where(found, answers.face_distances, np.inf)
     rows["rank"] = np.where(enrolled & found, ranks_of(distances, own.argmax(axis=1)), np.inf)

@@ -13,11 +13,11 @@ from eigenfaces.arrays import Floats
 from eigenfaces.maths.lda import fit_lda
 from eigenfaces.maths.pca import Subspace
 from eigenfaces.recognition.samples import Samples
-from eigenfaces.recognition.settings import METHODS, PRETRAINED
+from eigenfaces.recognition.settings import METHODS
 
 KEPT_EIGENFACES = 100
 """After LDA, this many eigenfaces are kept, to draw and to measure the distance from face space."""
-_MAX_DIRECTIONS = 300
+MAX_DIRECTIONS = 300
 """More add nothing to accuracy on LFW, and slow the search."""
 _NUISANCE_WEIGHT = 0.5
 """Made-up changes to a photo count for less than the real differences between a person's photos."""
@@ -72,17 +72,13 @@ def fit_discriminant(subspace: Subspace, samples: Samples, method_name: str) -> 
     nuisance = None
     if samples.changes is not None:
         nuisance = samples.changes @ subspace.components.T * _NUISANCE_WEIGHT
-    directions, separations = fit_lda(
+    directions, _ = fit_lda(
         subspace.project(samples.vectors),
         samples.labels,
         shrinkage=method.shrinkage,
         nuisance=nuisance,
     )
-    if method_name == PRETRAINED:
-        # Thousands of people show how much of each direction is identity. Fade out those that
-        # are mostly noise, and the widest (sex, age), which many strangers share.
-        directions *= separations**1.5 / (1 + separations) ** 2.2
-    projection = directions[:, :_MAX_DIRECTIONS].T @ subspace.components
+    projection = directions[:, :MAX_DIRECTIONS].T @ subspace.components
     typical_gain = float(np.linalg.norm(projection)) / len(projection) ** 0.5
     residual = float(subspace.leading(KEPT_EIGENFACES).residual(samples.vectors).max())
     return Discriminant(

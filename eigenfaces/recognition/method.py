@@ -116,7 +116,8 @@ def make_templates(
     lengths = np.sqrt(np.vecdot(weights, weights))
     if space.unit_length:
         weights[:] = unit_length(weights)
-    return np.column_stack([rows, lengths]), owners
+    counts = (np.bincount(labels) if space.class_means else np.ones(len(rows))).astype(rows.dtype)
+    return np.column_stack([rows, lengths, counts]), owners
 
 
 def find_nearest(index: TemplateIndex, probes: Projection, count: int) -> Nearest:

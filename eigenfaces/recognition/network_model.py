@@ -19,7 +19,7 @@ from eigenfaces.recognition.settings import PRETRAINED
 
 _SYNTHETIC_FACES, _EIGENFACES = 160, 20
 """Eight faces for each eigenface keep the pictures clean, and take a second to embed."""
-_BLUR_DIRECTIONS = 16
+_BLUR_DIRECTIONS = 20
 """Fewer leave blurred strangers alike, and more take away from what tells people apart."""
 
 

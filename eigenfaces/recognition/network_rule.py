@@ -39,6 +39,7 @@ class NetworkRule:
     """No unit vector lies farther from face space, so the detector alone says what is a face."""
     people_needed: ClassVar[int] = 2
     margin: ClassVar[float] = 0.02
+    suggestion_rate: ClassVar[float | None] = None
 
     def thresholds(
         self, probes: Projection, nearest: Nearest, index: TemplateIndex, rate: float

@@ -1,96 +1,117 @@
-"""Known or not: a threshold that follows the camera and the size of the gallery.
+"""The threshold of `pretrained`: a prediction of how near a stranger would come.
 
-No fixed distance serves every gallery, since strangers in front of one camera are far more alike
-than strangers in news photos. So the nearest person must be nearer than a share of the probe's
-distance to the next few people. That share is measured on people left out of training.
+No one distance serves every photo, since strangers come nearer when they share a camera or a pair
+of sunglasses. So a linear quantile regression (Koenker and Bassett, 1978) predicts the cosine c
+that only a share α of strangers would reach with the nearest of N people:
+
+    artanh c = b₀ + b₁ √(-ln p) + b₂ min(ε, εₖ)² + (b₃ s + b₄) / (N + 1) + b₅ L + b₆ / n.
+
+- p = 1 - (1 - α)^(1/N) is the rate allowed for each person. A normal tail falls as √(-ln p) grows.
+- ε is the probe's distance from face space, and εₖ the mean of those of the person's photos. Only
+  if both are large can the two be spoiled alike.
+- s is the sum of the probe's cosines with everybody else enrolled, which shows what they all share.
+  A small gallery cannot show that, and b₄ makes up for it.
+- L is the length of the mean of the person's n unit weights. It is near 1 for posed photos, which
+  agree so well that look-alikes show through.
+
+Weights have unit length, so the threshold on their distance is √(2 - 2c). The coefficients are
+learned by ``scripts/train_face_space.py``.
 """
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
 
-from eigenfaces.arrays import Floats
+from eigenfaces.arrays import Floats, Integers
 from eigenfaces.recognition.templates import Nearest, Projection, TemplateIndex
 
-COHORT = 4
-_MARGIN = 0.92
-"""The nearest person must be within this share of the runner-up's distance."""
-_CAUTION = 0.5
-"""Galleries differ, so calibration aims at this share of the rate that is promised."""
-_DOUBT = 0.25
-"""An allowance for the chance of who was tried, which shrinks as more people are."""
+_MAX_COSINE = 0.9
+"""However spoiled a photo is, it must get its name if it is the one that was enrolled."""
 
 
 @dataclass(frozen=True, eq=False)
 class PretrainedRule:
-    """What calibration measured.
+    """What calibration learned.
 
     Attributes
     ----------
+    coefficients : (7,) array
+        b₀ to b₆.
     face_threshold : float
-        The distance from face space within which nearly all unseen faces lie.
-    scores : (N,) array, ascending
-        For strangers' faces, the log of the nearest distance over the cohort mean.
-    strangers, enrolled : int
-        How many people were tried as strangers, and against how many at a time.
-    stand_in : float
-        The distance presumed for each member of the cohort that a small gallery lacks.
+        The distance from face space within which all calibration faces lie, even spoiled ones.
+    poor_distance : float
+        The distance from face space within which 99% of the unspoiled ones lie.
     """
 
+    coefficients: Floats
     face_threshold: float
-    scores: Floats
-    strangers: int
-    enrolled: int
-    stand_in: float
+    poor_distance: float
 
-    people_needed: ClassVar[int] = 1 + COHORT
+    people_needed: ClassVar[int] = 2
+    """How many of the nearest people the rule looks at."""
     margin: ClassVar[float] = 1e-3
+    """Two people whose distances differ by less than this share of the threshold are a tie."""
+    suggestion_rate: ClassVar[float | None] = 0.15
+    """An unknown face gets a suggestion if it would be named at this false-accept rate."""
 
     def thresholds(
         self, probes: Projection, nearest: Nearest, index: TemplateIndex, rate: float
     ) -> Floats:
-        """Each probe's threshold, (P,)."""
-        cohort_means = _cohort_means(probes, nearest, index, self.stand_in)
-        limits = _share(self, rate, index.people) * cohort_means
-        return np.minimum(limits, _MARGIN * nearest.distances[:, 1:].min(axis=1, initial=np.inf))
+        """Each probe's threshold, (P,), at a false-accept rate."""
+        terms = search_terms(probes, nearest.people[:, 0], index)
+        return self.thresholds_from(terms, rate, index.people)
+
+    def thresholds_from(self, terms: Floats, rate: float, enrolled: int) -> Floats:
+        """The thresholds, (...), that go with some (..., 5) `stack_terms`."""
+        b = self.coefficients
+        scores = b[0] + b[1] * rate_term(rate, enrolled) + terms @ b[2:]
+        thresholds: Floats = np.sqrt(2 - 2 * np.minimum(np.tanh(scores), _MAX_COSINE))
+        return thresholds
 
 
-def _cohort_means(
-    probes: Projection, nearest: Nearest, index: TemplateIndex, stand_in: float
+def rate_term(rate: float, enrolled: int) -> float:
+    """√(-ln p), where p is each person's part of a false-accept rate."""
+    each = -math.expm1(math.log1p(-rate) / enrolled)
+    return math.sqrt(-math.log(max(each, math.ulp(0))))
+
+
+def search_terms(
+    probes: Projection, people: Integers, index: TemplateIndex, left_out: Integers | None = None
 ) -> Floats:
-    """Each probe's ordinary distance: the mean to the people just after the nearest."""
-    others = nearest.distances[:, 1 : 1 + COHORT]
-    missing = COHORT - others.shape[1]
-    ordinary: Floats = (others.sum(axis=1) + missing * stand_in) / COHORT
-    cosines = probes.weights @ index.templates.weights.sum(axis=0)
-    cosines -= 1 - nearest.distances[:, 0] ** 2 / 2
-    shared = (cosines + missing * (1 - stand_in**2 / 2)) / (index.people - 1 + missing)
-    crowded: Floats = ordinary * (1 - np.clip(shared, 0, 1)) ** 0.25
-    return crowded
+    """The `stack_terms` of P probes, each against one of the index's people.
 
-
-@lru_cache(maxsize=8)
-def _share(thresholds: PretrainedRule, rate: float, enrolled: int) -> float:
-    """The share of the yardstick that only `rate` of strangers' faces come within."""
-    scores, strangers = thresholds.scores, thresholds.strangers
-    rate *= _CAUTION
-    # A few people say nothing of rare look-alikes: below the trusted rate, extend the tail as
-    # an exponential, the more widely the fewer they are.
-    trusted = max(rate, min(max(4 / strangers, 0.005), 0.5))
-    score = float(np.quantile(scores, trusted))
-    excess = score - scores[scores <= score]
-    # One photo filed under the wrong name is an outlier that must not set everybody's threshold.
-    slope = float(np.minimum(excess, 3 * np.median(excess)).mean()) * (1.15 + 4 / strangers)
-    score -= max(slope, 1 / len(scores)) * math.log(trusted / rate) + _DOUBT / math.sqrt(strangers)
-    return math.exp(min(score, 0) * _gap(enrolled) / _gap(thresholds.enrolled))
-
-
-def _gap(enrolled: int) -> float:
-    """How the lead of a stranger's nearest person narrows as a gallery fills.
-
-    It stops at 100 people, since a large gallery may hold a small one from a single camera.
+    `left_out` names another person for each probe, who is taken as not enrolled.
     """
-    return math.pow(min(max(enrolled, 1 + COHORT), 100), -0.1)
+    templates = index.templates.take(people)
+    others = index.weight_sum - templates.weights
+    if left_out is not None:
+        others -= index.templates.weights[left_out]
+    return stack_terms(
+        np.minimum(probes.face_distances, templates.face_distances),
+        np.vecdot(probes.weights, others),
+        index.people - (left_out is not None),
+        index.mean_lengths[people],
+        index.face_counts[people],
+    )
+
+
+def stack_terms(
+    face_distances: Floats,
+    shared: Floats | float = 0,
+    enrolled: int = 1,
+    mean_lengths: Floats | float = 1,
+    face_counts: Floats | float = 1,
+) -> Floats:
+    """What b₂ to b₆ multiply, (..., 5), from min(ε, εₖ) of any shape, s, N, L and n.
+
+    The defaults are those of two single faces.
+    """
+    terms = np.empty((*face_distances.shape, 5))
+    terms[..., 0] = face_distances**2
+    terms[..., 1] = shared / (enrolled + 1)
+    terms[..., 2] = 1 / (enrolled + 1)
+    terms[..., 3] = mean_lengths
+    terms[..., 4] = 1 / face_counts
+    return terms

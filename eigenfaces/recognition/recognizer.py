@@ -148,7 +148,8 @@ class Recognizer:
         """The decisions on projected faces, as one `Match` each."""
         if top < 1:
             raise InvalidValueError(f"top must be at least 1, not {top}")
-        nearest, thresholds, reasons = self.decide(probes, face_like, top)
+        nearest, thresholds, reasons = decisions = self.decide(probes, face_like, top)
+        suggested = self.suggest(probes, decisions).tolist()
         people, distances = nearest.people[:, :top].tolist(), nearest.distances[:, :top].tolist()
         face_distances, face_threshold = probes.face_distances.tolist(), self.face_threshold
         name_of, matches = self.names.__getitem__, []
@@ -165,6 +166,7 @@ class Recognizer:
                     box=faces[place].box,
                     candidates=candidates,
                     reason=reason,
+                    suggestion=candidates[0].name if suggested[place] else None,
                 )
             )
         return matches
@@ -193,3 +195,17 @@ class Recognizer:
             ambiguous.tolist(),
         )
         return Decisions(nearest, thresholds, list(reasons))
+
+    def suggest(self, probes: Projection, decisions: Decisions) -> Flags:
+        """Which probes are too far to name, but would be named at the rule's suggestion rate.
+
+        A threshold that the user gives is the only test, so it brings no suggestions.
+        """
+        rule, nearest = self.model.rule, decisions.nearest
+        suggested = np.array([each == "far_from_everyone" for each in decisions.reasons], bool)
+        if rule.suggestion_rate is None or self.options.threshold is not None:
+            suggested[:] = False
+        elif suggested.any():
+            limits = rule.thresholds(probes, nearest, self.index, rule.suggestion_rate)
+            suggested &= nearest.distances[:, 0] <= limits
+        return suggested

@@ -2,11 +2,12 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
 
-from eigenfaces.errors import InvalidValueError
+from eigenfaces.errors import CalibrationWarning, InvalidValueError
 
 if TYPE_CHECKING:
     from eigenfaces.normalization.network import Network
@@ -18,6 +19,8 @@ FEATURES = ("pixels", "hog", "lbp")
 SFACE = "sface"
 CONTRASTS = ("none", "stretch", "equalize")
 DEFAULT_FALSE_ACCEPT_RATE = 0.01
+CALIBRATED_RATES = (0.001, 0.01, 0.1, 0.3)
+"""The false-accept rates at which thresholds are learned. Beyond them they are extrapolated."""
 DEFAULT_TOP = 3
 MIN_SIDE, MAX_SIDE = 4, 512
 
@@ -51,7 +54,7 @@ METHODS = {
     "eigen": Method("pixels", components=80),
     "fisher": Method("pixels", components=300, shrinkage=0.2, residual_weight=0.5),
     "robust": Method("hog", components=600, shrinkage=0.05, residual_weight=1.5, unit_length=True),
-    PRETRAINED: Method("hog", components=1000, shrinkage=0.1, unit_length=True),
+    PRETRAINED: Method("hog", components=1500, shrinkage=0.08, unit_length=True),
 }
 
 
@@ -228,5 +231,15 @@ class Options:
 
 
 def _check_rate(rate: float | None) -> None:
-    if rate is not None and not 0 < rate < 1:
+    if rate is None:
+        return
+    if not 0 < rate < 1:
         raise InvalidValueError(f"the false-accept rate must be between 0 and 1, not {rate}")
+    least, *_, most = CALIBRATED_RATES
+    if not least <= rate <= most:
+        warnings.warn(
+            f"a false-accept rate of {rate:g} is beyond the calibration, which covers {least:g} to "
+            f"{most:g}: the true rate may differ widely, so measure it with `eigenfaces evaluate`",
+            CalibrationWarning,
+            stacklevel=1,
+        )

@@ -60,12 +60,14 @@ class TemplateIndex:
     mean_lengths : (T,) array
         The length of each template before scaling. For a mean of unit weights it is 1 if a
         person's faces agree, and less the more they differ.
+    face_counts : (T,) array
+        How many faces are behind each template.
     neighbors : Neighbors
     """
 
     def __init__(self, rows: Floats, owners: Integers) -> None:
-        self.templates = Projection.from_rows(rows[:, :-1])
-        self.mean_lengths = rows[:, -1]
+        self.templates = Projection.from_rows(rows[:, :-2])
+        self.mean_lengths, self.face_counts = rows[:, -2], rows[:, -1]
         self.neighbors = Neighbors(self.templates.weights, owners)
 
     @property
@@ -84,3 +86,9 @@ class TemplateIndex:
     def template_spacing(self) -> float:
         """The `spacing` of the templates themselves."""
         return self.spacing(self.templates.weights, self.neighbors.owners)
+
+    @cached_property
+    def weight_sum(self) -> Floats:
+        """The sum of the templates' weights, (K,)."""
+        total: Floats = self.templates.weights.sum(axis=0)
+        return total

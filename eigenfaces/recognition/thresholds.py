@@ -26,10 +26,8 @@ from eigenfaces.maths.lda import intraclass_correlation
 from eigenfaces.normalization.features import Features
 from eigenfaces.recognition.method import FaceSpace
 from eigenfaces.recognition.samples import Samples
+from eigenfaces.recognition.settings import CALIBRATED_RATES
 from eigenfaces.recognition.templates import Nearest, Projection, TemplateIndex
-
-RATES = (0.001, 0.01, 0.1, 0.3)
-"""The false-accept rates at which c is learned."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,8 @@ class SpacingRule:
     """How many of the nearest people the rule looks at."""
     margin: ClassVar[float] = 1e-3
     """Two people whose distances differ by less than this share of the threshold are a tie."""
+    suggestion_rate: ClassVar[float | None] = None
+    """These methods suggest no names."""
 
     @cached_property
     def face_threshold(self) -> float:
@@ -98,7 +98,7 @@ class SpacingRule:
         return np.array([1, *agreement, *counts**-0.5, *counts**-1.0, rank**-2.0])
 
     def predict(self, case: str, enrolled: int) -> Floats:
-        """The log of f, or of c at each of `RATES`. Terms are held to the range learned on."""
+        """The log of f, or of c at each calibrated rate. Terms are held to the range learned on."""
         tables = _coefficients()
         table = (tables.get(self.variant) or tables[pooled_variant(self.variant)])[case]
         terms = np.clip(self.terms(enrolled), table["least"], table["most"])
@@ -138,7 +138,7 @@ def pooled_variant(variant: str) -> str:
 def _factor(rule: SpacingRule, rate: float, enrolled: int) -> float:
     """The factor c. Its log is linear in that of the rate, between the learned rates and beyond."""
     logs = np.maximum.accumulate(rule.predict("reused" if rule.reused else "own", enrolled))
-    anchors = np.log(RATES)
+    anchors = np.log(CALIBRATED_RATES)
     within = float(np.clip(math.log(rate), anchors[0], anchors[-1]))
     slope = (logs[-1] - logs[0]) / (anchors[-1] - anchors[0])
     return math.exp(np.interp(within, anchors, logs) + slope * (math.log(rate) - within))

@@ -28,7 +28,7 @@ def annotate(image: Source, matches: Iterable[Match]) -> Pixels:
 
 
 def draw_matches(canvas: Pixels, matches: Iterable[Match]) -> None:
-    """Draw in place: a whole green box for a name, orange corners for a stranger."""
+    """Draw in place: a whole green box for a name, orange corners for anyone else."""
     for match in matches:
         if match.box is None or match.status not in ("known", "unknown"):
             continue
@@ -41,7 +41,7 @@ def draw_matches(canvas: Pixels, matches: Iterable[Match]) -> None:
             for top, down in ((y, height), (y + height - 1, -height)):
                 corner = [(left + across * reach, top), (left, top), (left, top + down * reach)]
                 cv2.polylines(canvas, [np.array(corner, np.int32)], False, color, thickness)
-        tile = label(match.name or "unknown ?", size, color)
+        tile = label(match.caption or "unknown", size, color)
         paste(canvas, tile, x - thickness // 2, y - len(tile) if y >= len(tile) else y + height)
 
 

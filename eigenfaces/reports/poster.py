@@ -31,7 +31,7 @@ def poster(
         show(column[2], model.reconstruct(image), "")
         for axes, matches in zip(column[3:], answers.values(), strict=True):
             match = matches[title]
-            words, color = match.name or match.status.replace("_", " "), _COLORS[match.status]
+            words, color = match.caption or match.status.replace("_", " "), _COLORS[match.status]
             axes.text(0.5, 0.5, words, color=color, ha="center", va="center", weight="bold")
             axes.set_axis_off()
     rebuilt = f"Reconstructed\nfrom {len(model.eigenvalues)} eigenfaces"

@@ -1,112 +1,147 @@
-"""Training and calibrating the `pretrained` face space."""
+"""Training the `pretrained` face space: eigenfaces of HOG descriptors, then LDA.
 
-from dataclasses import dataclass
+LFW shows how one person's photos differ and how people do. FairFace has no names, but it has the
+races and ages that LFW lacks. Altered copies of photos show the changes to ignore.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
-from eigenfaces.recognition.methods import METHODS, PRETRAINED, Recipe
-from eigenfaces.recognition.roster import BYSTANDERS, Roster, make_templates
-from eigenfaces.recognition.space import Samples, fit_space
-from eigenfaces.recognition.tasks import number_people
 
-from eigenfaces.arrays import Integers
-from eigenfaces.detection.detector import Detector
+from eigenfaces.arrays import Floats, Integers
+from eigenfaces.detection.detector import shipped_detector
 from eigenfaces.detection.geometry import SimilarityTransform
-from eigenfaces.images.read import digest_of
+from eigenfaces.maths.lda import class_means, fit_lda, unit_length
+from eigenfaces.maths.pca import fit_pca
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.features import ALIGNED
+from eigenfaces.normalization.features import Features
+from eigenfaces.normalization.hog import HOG
 from eigenfaces.parallel import map_each
-from eigenfaces.recognition.model import Model, fingerprints
-from eigenfaces.recognition.thresholds import Thresholds, fit_thresholds
-from eigenfaces.recognition.training import describe_all, fit_likeness
+from eigenfaces.recognition.discriminant import KEPT_EIGENFACES, MAX_DIRECTIONS, Discriminant
+from eigenfaces.recognition.method import FaceSpace
+from eigenfaces.recognition.samples import extract_all
+from eigenfaces.recognition.settings import METHODS, PRETRAINED
 from pretraining.augmentation import Portrait, restage
-from pretraining.corpus import Corpus
+from pretraining.degradations import DEGRADATIONS, degrade, glasses, shake, turn
 
-_MOST_PHOTOS = 60
-_CLEAR_LOOK = 4
-"""The mean of this many news photos is about as clear a look at a person as one posed photo."""
-_FOLDS = 5
-_GALLERIES = 400
+FEATURES = Features(HOG, aligned=True)
 
+# These were tuned on ORL, Caltech, cfp/tune and the people of LFW's first two folds. The weights
+# are relative to the covariance of a person's real photos.
+_CHANGE_WEIGHTS = {"turn": 0.35, "glasses": 0.16, "restage": 0.15, "shake": 0.2, "all": 0.4}
+_DIVERSE_WEIGHT = 0.025
+_FIRST_FADING = 2.5
+_NEIGHBORS = 40
+_WHITENING = 0.12
 
-@dataclass(frozen=True, eq=False)
-class Described:
-    """A corpus as the trainer takes it; `kept` are the photos that were used."""
-
-    kept: Integers
-    faces: list[Face]
-    samples: Samples
+_FACES_A_DRAW = 6
+"""Averaging this many faces, spoiled alike, leaves mostly the spoiling and little of any face."""
 
 
-def describe_corpus(corpus: Corpus, detector: Detector, rng: np.random.Generator) -> Described:
-    """Align each photo as detection would, and again as if another camera had taken it."""
-    labels = number_people(corpus.names)[1]
-    kept = np.sort(
-        np.concatenate([np.flatnonzero(labels == k)[:_MOST_PHOTOS] for k in np.unique(labels)])
-    )
-
-    def cut(portrait: Portrait) -> Face:
-        return Face.cut(
-            portrait.image,
-            detector.examine(portrait.image, SimilarityTransform.fit(portrait.landmarks)),
-        )
-
-    def cut_all(job: tuple[int, np.random.Generator]) -> list[Face]:
-        portrait, local = corpus.portraits[job[0]], job[1]
-        faces = [cut(portrait)]
-        while len(faces) < 3:
-            copy = restage(portrait, local, tilt=12)
-            if SimilarityTransform.fit(copy.landmarks).width >= 48:
-                faces.append(cut(copy))
-        return faces
-
-    cuts = list(map_each(cut_all, zip(kept.tolist(), rng.spawn(len(kept)), strict=True)))
-    faces = [each[0] for each in cuts]
-    rows = describe_all(faces, ALIGNED)
-    changed = np.repeat(np.arange(len(kept)), 2)
-    changes = describe_all([copy for each in cuts for copy in each[1:]], ALIGNED)
-    changes -= rows[changed]
-    return Described(kept, faces, Samples(rows, labels[kept], ALIGNED, changes, changed))
+def align(portrait: Portrait) -> Face:
+    """The labeled face, aligned by the shipped detector as it would be in use."""
+    start = SimilarityTransform.fit(portrait.landmarks)
+    return Face.cut(portrait.image, shipped_detector().examine(portrait.image, start))
 
 
-def train_pretrained(corpus: Corpus, detector: Detector, rng: np.random.Generator) -> Model:
-    """The shipped model."""
-    described = describe_corpus(corpus, detector, rng)
-    samples = described.samples
-    space = fit_space(samples, Recipe(PRETRAINED))
-    photos = [digest_of(portrait.image) for portrait in corpus.portraits]
-    thresholds = calibrate_clear(samples, rng)
-    return Model(
-        PRETRAINED,
-        ALIGNED,
-        True,
-        space,
-        thresholds,
-        thresholds,
-        fit_likeness(space.subspace, samples.rows, described.faces),
-        np.unique(fingerprints(photos, set(corpus.names))),
-    )
+def measure_changes(
+    portraits: Sequence[Portrait], draws: int, rng: np.random.Generator
+) -> dict[str, Floats]:
+    """How descriptors change while the person stays the same: (N, D) for each kind of change.
 
-
-def calibrate_clear(samples: Samples, rng: np.random.Generator) -> Thresholds:
-    """Calibrate out of fold for the hard case: strangers seen as clearly as the gallery.
-
-    Noise keeps single news photos of look-alikes apart, so a threshold set on those is too lax
-    for a household. Here each unseen person is the mean of their photos.
+    A row is an altered face's descriptor less the original's. In ``shake`` and ``all`` it is the
+    mean of that over several faces that are spoiled alike. ``all`` takes each of the
+    `DEGRADATIONS` in turn.
     """
-    method = METHODS[PRETRAINED]
-    often = np.bincount(samples.labels)[samples.labels] >= _CLEAR_LOOK
-    trials, residuals, strangers = [], [], 0
-    for fold in range(_FOLDS):
-        held_out = samples.labels % _FOLDS == fold
-        space = fit_space(samples.take(np.flatnonzero(~held_out)), Recipe(PRETRAINED))
-        unseen = samples.take(np.flatnonzero(held_out & often))
-        weights, distances, _ = space.decompose(unseen.rows)
-        people = make_templates(method, weights, unseen.labels)[0]
-        for _ in range(_GALLERIES):
-            members, rest = np.split(rng.permutation(people), [1 + BYSTANDERS])
-            trials.append(
-                Roster(method, members, np.arange(len(members))).search(rest, np.zeros(len(rest)))
-            )
-        residuals.append(distances)
-        strangers += len(people)
-    return fit_thresholds(trials, strangers, np.concatenate(residuals))
+    faces = list(map_each(align, portraits))
+    originals = extract_all(FEATURES, faces)
+
+    def restaged(index: int, seed: int) -> Face:
+        return align(restage(portraits[index], np.random.default_rng(seed), tilt=12))
+
+    def spoiled(index: int, seed: int) -> Face:
+        return degrade(faces[index], DEGRADATIONS[seed % len(DEGRADATIONS)], seed)
+
+    def changes(alter: Callable[[int, int], Face], count: int, together: int = 1) -> Floats:
+        def draw(job: tuple[int, list[int]]) -> Floats:
+            seed, chosen = job
+            altered = FEATURES.vectors([alter(index, seed) for index in chosen])
+            change: Floats = (altered - originals[chosen]).mean(axis=0)
+            return change
+
+        chosen = rng.integers(len(faces), size=(count, together)).tolist()
+        return np.array(list(map_each(draw, enumerate(chosen, int(rng.integers(2**32))))))
+
+    return {
+        "turn": changes(lambda index, seed: degrade(faces[index], turn, seed), draws),
+        "glasses": changes(lambda index, seed: degrade(faces[index], glasses, seed), draws),
+        "restage": changes(restaged, draws),
+        "shake": changes(
+            lambda index, seed: degrade(faces[index], shake, seed), draws // 10, _FACES_A_DRAW
+        ),
+        "all": changes(spoiled, draws, _FACES_A_DRAW),
+    }
+
+
+def fit_space(
+    named: Floats, labels: Integers, diverse: Floats, changes: Mapping[str, Floats]
+) -> FaceSpace:
+    """Find the eigenfaces, and fit LDA among their weights.
+
+    Parameters
+    ----------
+    named, labels : (M, D) and (M,) arrays
+        Descriptors of photos, and their people numbered from 0.
+    diverse : (N, D) array
+        Descriptors of unnamed faces of all races and ages.
+    changes : mapping
+        As `measure_changes` gives them.
+    """
+    # PCA takes both sets, so that a face of any race or age lies near face space.
+    vectors = np.vstack([named, diverse])
+    subspace = fit_pca(vectors, min(METHODS[PRETRAINED].components, len(vectors) - 1))
+    rows, crowd = subspace.project(named), subspace.project(diverse)
+    parts = [
+        (changes[kind] @ subspace.components.T, weight) for kind, weight in _CHANGE_WEIGHTS.items()
+    ]
+    # A little of FairFace's own spread counts as a nuisance too. It is widest along race and age.
+    parts.append((crowd - rows.mean(axis=0), _DIVERSE_WEIGHT))
+    total = sum(len(part) for part, _ in parts)
+    nuisance = np.vstack([part * (weight * total / len(part)) ** 0.5 for part, weight in parts])
+
+    def discriminate(samples: Floats, fading: float) -> Floats:
+        """LDA's best directions, of which those that are mostly noise (λ near 0) are faded out."""
+        shrinkage = METHODS[PRETRAINED].shrinkage
+        assert shrinkage is not None
+        directions, separations = fit_lda(samples, labels, shrinkage=shrinkage, nuisance=nuisance)
+        scales = separations**1.5 / (1 + separations) ** fading
+        scaled: Floats = (directions * scales)[:, :MAX_DIRECTIONS].astype(np.float32)
+        return scaled
+
+    # 1. A first LDA, with its widest directions (sex, age) faded too, finds the look-alikes.
+    first = discriminate(rows, fading=_FIRST_FADING)
+    # 2. Only the angle between weights matters, so an odd photo must not count for its length.
+    lengths = np.linalg.norm(rows @ first, axis=1, keepdims=True)
+    rows = rows * (lengths.mean() / lengths)
+    # 3. Strangers who get a name are look-alikes. So the second LDA separates each person from
+    #    the mean of their nearest neighbors, not from the mean of everybody. This is nonparametric
+    #    discriminant analysis (Fukunaga and Mantock, 1983).
+    people = class_means(rows, labels)
+    second = discriminate(rows - _neighbor_means(people, first)[labels], fading=1.5)
+    # 4. Damp any direction along which faces still spread widely: many strangers share it.
+    spread = np.cov((people @ second).T) + np.cov((crowd @ second).T)
+    variances, axes = np.linalg.eigh(spread)
+    damping = axes / np.sqrt(1 + _WHITENING * variances / variances.mean()) @ axes.T
+    projection = (second @ damping.astype(np.float32)).T @ subspace.components
+    return FaceSpace(
+        FEATURES, subspace.leading(KEPT_EIGENFACES), Discriminant(projection, True), True
+    )
+
+
+def _neighbor_means(people: Floats, directions: Floats) -> Floats:
+    """For each person, the mean of the others who are nearest by cosine along these directions."""
+    weights = unit_length(people @ directions)
+    cosines = weights @ weights.T
+    np.fill_diagonal(cosines, -1)
+    count = min(_NEIGHBORS, len(people) - 1)
+    return np.array([people[np.argpartition(row, -count)[-count:]].mean(axis=0) for row in cosines])

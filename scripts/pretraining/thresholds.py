@@ -21,9 +21,9 @@ from eigenfaces.normalization.features import PIXELS, Features
 from eigenfaces.recognition.method import find_nearest, make_templates, project
 from eigenfaces.recognition.model import Model, reuse
 from eigenfaces.recognition.samples import Samples
-from eigenfaces.recognition.settings import TrainingSettings
+from eigenfaces.recognition.settings import CALIBRATED_RATES, TrainingSettings
 from eigenfaces.recognition.templates import TemplateIndex
-from eigenfaces.recognition.thresholds import RATES, SpacingRule, pooled_variant, variant_of
+from eigenfaces.recognition.thresholds import SpacingRule, pooled_variant, variant_of
 from eigenfaces.recognition.trainer import Trainer, train_on_samples
 
 _PHOTOS = (1, 2, 3, 5, 8)
@@ -89,7 +89,7 @@ def observe(
                 observation.terms.append(model.rule.terms(abs(enrolled)))
                 observation.ratios.append(ratios)
         for (variant, case, _), each in cell.items():
-            levels = [_FACE_RECALL] if case == "face" else _AIM * np.array(RATES)
+            levels = [_FACE_RECALL] if case == "face" else _AIM * np.array(CALIBRATED_RATES)
             quantiles = np.quantile(np.concatenate(each.ratios), levels)
             found[variant, case].append((np.mean(each.terms, axis=0), np.log(quantiles)))
     return found

@@ -1,27 +1,28 @@
-"""Measuring `pretrained` on LFW, which it is trained on: everything is retrained without the
-people who are scored.
-"""
+"""Measuring `pretrained` on LFW, which it is trained on, by retraining without those scored."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from eigenfaces.evaluation.bench import Bench
-from eigenfaces.recognition.methods import DEFAULT_FALSE_ACCEPT_RATE, PRETRAINED, Recipe
 
-from eigenfaces.arrays import Floats, Integers, Pixels
-from eigenfaces.evaluation.dataset import Dataset, find_subjects
-from eigenfaces.evaluation.identification import Identification
+from eigenfaces.arrays import Floats, Integers
+from eigenfaces.evaluation.dataset import Dataset, Subjects, find_subjects
+from eigenfaces.evaluation.experiment import Experiment
+from eigenfaces.evaluation.identification import run_identification
 from eigenfaces.evaluation.protocols import Protocol, make_splits
 from eigenfaces.evaluation.result import Result
-from eigenfaces.evaluation.verification import compare_pairs
+from eigenfaces.evaluation.verification import verify_pairs
 from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.recognition.samples import extract_all
+from eigenfaces.recognition.settings import PRETRAINED, Options
 from pretraining.corpus import Corpus
-from pretraining.detector import train_detector
-from pretraining.face_space import train_pretrained
+from pretraining.face_space import FEATURES, measure_changes
+from pretraining.pretrained import Supplement, limit_photos, train_pretrained
 
-GALLERIES = ((5, 3), (40, 3))
-"""People and photos a person."""
+GALLERIES = ((1, 3), (5, 3), (40, 3))
+"""People, and photos a person."""
+_MOST_PROBES = 20
+"""A few people have hundreds of photos, and would otherwise be most of the probes."""
 
 
 class FoldScores(NamedTuple):
@@ -32,34 +33,45 @@ class FoldScores(NamedTuple):
 
 
 def score_unseen(
-    corpus: Corpus, things: Sequence[Pixels], folds: Sequence[Integers], seed: int
+    corpus: Corpus,
+    folds: Sequence[Integers],
+    supplement: Supplement,
+    draws: int,
+    rng: np.random.Generator,
 ) -> Iterator[FoldScores]:
     """Score each fold of pairs, given as indices into the corpus.
 
-    The face space and thresholds are retrained for each fold; the slower detector once, without
-    the people of any of these folds.
+    The face space and its rule are fitted again for each fold. Altered copies are made only once,
+    of people who are in no fold. The detector is the shipped one: it learns no identities.
     """
-    rng = np.random.default_rng(seed)
     names = np.array(corpus.names)
-    absent = set(names[np.concatenate(folds)].ravel())
-    detector = train_detector(corpus.without(absent).portraits, things, rng)
+    unscored = corpus.without(set(names[np.concatenate(folds)].ravel()))
+    changes = measure_changes(unscored.portraits, draws, rng)
+    dataset = Dataset("LFW", corpus.files, corpus.names, [each.image for each in corpus.portraits])
+    subjects = find_subjects(dataset, Normalizer())
+    kept = limit_photos(corpus.names)
+    kept = kept[subjects.found[kept]]
+    vectors = extract_all(FEATURES, [face for index in kept if (face := subjects.faces[index])])
     for fold in folds:
-        model = train_pretrained(corpus.without(set(names[fold].ravel())), detector, rng)
-        images = np.flatnonzero(np.isin(names, names[fold]))
-        dataset = Dataset(
-            "LFW",
-            [corpus.files[index] for index in images],
-            names[images].tolist(),
-            [corpus.portraits[index].image for index in images],
+        seen = ~np.isin(names[kept], names[fold])
+        model = train_pretrained(
+            vectors[seen], names[kept][seen].tolist(), changes, supplement, rng
         )
-        subjects = find_subjects(dataset, Normalizer(detector=detector))
-        bench = Bench(subjects, dataset.labels, Recipe(), model)
-        pairs, rate = np.searchsorted(images, fold), DEFAULT_FALSE_ACCEPT_RATE
-        distances = compare_pairs(bench.project(images, images), pairs, True, rate)[0]
-        galleries = []
-        for people, photos in GALLERIES:
-            protocol = Protocol("open-set", photos)
-            splits = make_splits(protocol, dataset.labels, 40, seed, people)
-            result = Result(PRETRAINED, f"{people} × {photos}")
-            galleries.append(Identification(bench, rate, None).run(splits, result, dataset.people))
-        yield FoldScores(distances, galleries)
+        images = np.flatnonzero(np.isin(names, names[fold]))
+        labels = np.unique(names[images], return_inverse=True)[1]
+        some = Subjects([subjects.faces[index] for index in images], [], {})
+        experiment = Experiment(some, labels, model, Options())
+        verdicts = verify_pairs(experiment, model, np.searchsorted(images, fold))
+        usable, few = np.full(len(images), -1), limit_photos(names[images].tolist(), _MOST_PROBES)
+        usable[few] = labels[few]
+        scored = Dataset("LFW", [corpus.files[i] for i in images], names[images].tolist(), [])
+        galleries = [
+            run_identification(
+                experiment,
+                make_splits(Protocol("open-set", photos), usable, 60, 0, people),
+                Result(PRETRAINED, f"{people} × {photos}"),
+                scored,
+            )
+            for people, photos in GALLERIES
+        ]
+        yield FoldScores(np.array([verdict.distance for verdict in verdicts]), galleries)

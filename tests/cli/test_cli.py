@@ -47,7 +47,7 @@ def test_the_main_job_across_processes_with_the_photos_gone(orl):
     )
     assert list(member) == [
         *("file", "status", "name", "distance", "threshold", "face_distance"),
-        *("box", "candidates", "error", "face_threshold", "reason"),
+        *("box", "candidates", "error", "face_threshold", "reason", "suggestion"),
     ]
     assert (member["file"], member["status"], member["name"]) == ("./p.png", "known", "Ada")
     assert member["candidates"][0] == {"name": "Ada", "distance": member["distance"]}

@@ -212,6 +212,7 @@ def test_a_model_serves_people_that_it_never_saw(orl, trained, method):
         gallery.enroll("whole", orl[0, 0])
 
 
+@pytest.mark.filterwarnings("ignore::eigenfaces.CalibrationWarning")
 @pytest.mark.parametrize("method", METHODS)
 def test_a_stricter_rate_gives_a_lower_threshold(orl, method):
     limits = [
