@@ -4,7 +4,7 @@ Each face is found, aligned and turned into a vector once, however many splits t
 """
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import look_like_faces
 from eigenfaces.parallel import map_batches
 from eigenfaces.recognition.match import STATUSES
-from eigenfaces.recognition.method import find_nearest, make_templates, project
+from eigenfaces.recognition.method import FaceSpace, find_nearest, make_templates, project
 from eigenfaces.recognition.model import Model
 from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.recognition.settings import Options, TrainingSettings
@@ -79,9 +79,16 @@ class Experiment:
     def fit(self, gallery: Integers) -> Fitted:
         """Train on these images, in all of which a face was found, and enroll them."""
         model = self.train(gallery)
+        # The gallery and the probes are each needed twice, and projecting is a fifth of the work.
+        recent = lru_cache(2)(lambda images: self.project(model, np.array(images, int)))
+
+        def faces(images: Integers) -> Projection:
+            return recent(tuple(images.tolist()))
+
+        recognizer = self._enroll(model, gallery, faces(gallery))
         return Fitted(
-            partial(self._answer, self.enroll(model, gallery)),
-            partial(self._hits_by_components, model, gallery),
+            lambda probes: self._answer(recognizer, probes, faces(probes)),
+            partial(self._hits_by_components, model.space, gallery, faces),
             model.space.size,
             model.space.features.kind,
         )
@@ -94,9 +101,7 @@ class Experiment:
 
     def enroll(self, model: Model, images: Integers) -> Recognizer:
         """A recognizer of the people in these images, in the order of their labels."""
-        people, labels = np.unique(self.labels[images], return_inverse=True)
-        index = TemplateIndex(*make_templates(model.space, self.project(model, images), labels))
-        return Recognizer(model, [str(person) for person in people], index, self.options)
+        return self._enroll(model, images, self.project(model, images))
 
     def project(self, model: Model, images: Integers) -> Projection:
         """The faces in these images. The row of an image that is not `found` means nothing."""
@@ -109,8 +114,12 @@ class Experiment:
         """Whether the detector's classifier takes each image's face for one."""
         return np.asarray(self._face_like[self._places[images]])
 
-    def _answer(self, recognizer: Recognizer, probes: Integers) -> Answers:
-        faces = self.project(recognizer.model, probes)
+    def _enroll(self, model: Model, images: Integers, faces: Projection) -> Recognizer:
+        people, labels = np.unique(self.labels[images], return_inverse=True)
+        index = TemplateIndex(*make_templates(model.space, faces, labels))
+        return Recognizer(model, [str(person) for person in people], index, self.options)
+
+    def _answer(self, recognizer: Recognizer, probes: Integers, faces: Projection) -> Answers:
         decisions = recognizer.decide(faces, self.face_like(probes))
         statuses = np.array([STATUSES[reason] for reason in decisions.reasons])
         return Answers(
@@ -123,12 +132,15 @@ class Experiment:
         )
 
     def _hits_by_components(
-        self, model: Model, gallery: Integers, probes: Integers
+        self,
+        space: FaceSpace,
+        gallery: Integers,
+        projected: Callable[[Integers], Projection],
+        probes: Integers,
     ) -> dict[int, Flags]:
         """Whether each probe's own person is the nearest, with only so many leading weights."""
-        space, hits = model.space, {}
         people, labels = np.unique(self.labels[gallery], return_inverse=True)
-        members, faces = self.project(model, gallery), self.project(model, probes)
+        members, faces, hits = projected(gallery), projected(probes), {}
 
         def leading(projection: Projection, size: int) -> Projection:
             weights = projection.weights[:, :size]

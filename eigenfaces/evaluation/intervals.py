@@ -20,6 +20,8 @@ _TAIL = 0.025
 _COMPARED = ("rank1", "accuracy", "members_named", "strangers_named")
 _RESAMPLES, _THRESHOLDS = 500, 256
 """With these, the ends of a bootstrap interval are steady to about a twentieth of its width."""
+_MOST_GROUPS = 1000
+"""More people than this are drawn in groups, which bounds the memory and keeps the variance."""
 
 
 class Share(NamedTuple):
@@ -112,7 +114,7 @@ def roc_intervals(distances: Floats, genuine: Flags, people: Integers) -> dict[s
 
     There are none if all the draws agree, as with no errors, since they would have no width.
     """
-    owners = np.unique(people, return_inverse=True)[1]
+    owners = np.unique(people, return_inverse=True)[1] % _MOST_GROUPS
     count = int(owners.max()) + 1
     finite = distances[genuine & np.isfinite(distances)]
     if count < 2 or not len(finite):
@@ -155,10 +157,11 @@ def paired_differences(results: Sequence[Result]) -> list[Difference]:
             )
             gain = getattr(result, measure) - getattr(baseline, measure)
             error, freedom = _variance(first - second) ** 0.5, len(people) - 1
-            reach = float(-stdtrit(freedom, _TAIL) * error)
-            # If all the people gain alike there is no variance, and the sign test takes over.
-            alike = 0.5**freedom if gain else 1.0
-            p_value = 2 * float(stdtr(freedom, -abs(gain) / error)) if error > 1e-12 else alike
+            if error > 1e-12:
+                reach = float(-stdtrit(freedom, _TAIL) * error)
+                p_value = 2 * float(stdtr(freedom, -abs(gain) / error))
+            else:  # all gain alike: bound the share of people who would not, and use the sign test
+                reach, p_value = 1 - _TAIL ** (1 / len(people)), 0.5**freedom if gain else 1.0
             interval = Interval(max(gain - reach, -1), min(gain + reach, 1))
             differences.append(
                 Difference(result.method, baseline.method, measure, gain, interval, p_value)

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
 
 from eigenfaces.errors import CalibrationWarning, InvalidValueError
@@ -138,7 +139,7 @@ class TrainingSettings:
         if self.features is None:
             return self.method
         name = getattr(self.features, "__name__", getattr(self.features, "name", self.features))
-        return f"{self.method} on {name}"
+        return f"{self.method} on {PurePath(str(name)).name}"
 
     @property
     def takes_size(self) -> bool:

@@ -56,3 +56,12 @@ def test_figures_by_split_and_the_paired_test_follow_from_the_scores(orl_set):
     assert found[:3] == ("eigen #2", "eigen", "rank1")
     assert found.p_value == pytest.approx(expected.pvalue, rel=1e-6, abs=0)
     assert found.interval == pytest.approx(expected.confidence_interval())
+
+
+def test_methods_that_never_disagree_are_not_proved_equal(orl_set):
+    methods = {"one": "eigen", "other": "eigen"}
+    found = ef.evaluate(orl_set, methods=methods, protocol="first:2").differences[0]
+    bound = stats.binomtest(0, 40).proportion_ci().high
+    assert (found.difference, found.p_value, *found.interval) == pytest.approx(
+        (0, 1, -bound, bound)
+    )
