@@ -95,7 +95,7 @@ def _sweeps(
         if curve is not None:
             _line(axes, _RATES, _sampled(curve), place, len(sweeps))
         if x is not None and y is not None:
-            size = 11 - 6 * place / len(sweeps)
+            size = 12 - 5 * place / len(sweeps)
             axes.plot(
                 max(x, _LEAST), y, ms=size, mec="white", clip_on=False, zorder=3, **_look(place)
             )

@@ -65,13 +65,14 @@ export function faceSpace(data) {
     const weights = data.weights.map((weight, k) => (k < used ? weight : 0));
     const picture = reconstruct(weights);
     rebuilt.draw(picture);
+    rebuilt.lastChild.textContent = used ? "Rebuilt" : "Mean face";
     difference.draw(picture.map((level, i) => 0.5 + data.face[i] - level));
-    count.show(used ? `${used} of ${weights.length}` : "none, which gives the mean face");
+    count.show(`${used} of ${weights.length}`);
     residual.textContent = data.residuals[used].toFixed(3);
     terms.forEach((term, k) => term.classList.toggle("used", k < used));
     movers.forEach((mover, k) => {
       weights[k] += mover.input.valueAsNumber * data.deviations[k];
-      mover.show(`${mover.input.valueAsNumber.toFixed(1)} σ, for a weight of ${figure(weights[k])}`);
+      mover.show(`${mover.input.valueAsNumber.toFixed(1)} σ`);
     });
     moved.draw(reconstruct(weights));
     moved.lastChild.textContent = used ? `Rebuilt from ${used}, and moved` : "The mean face, moved";
