@@ -73,4 +73,7 @@ class Track:
             self._name = overall.name
             return overall
         self._name = None
-        return replace(overall, status="unknown", name=None, reason="too_few_frames")
+        suggestion = overall.name if recognizer.model.rule.suggestion_rate else None
+        return replace(
+            overall, status="unknown", name=None, reason="too_few_frames", suggestion=suggestion
+        )

@@ -86,7 +86,9 @@ class _Visit:
         here, there = self.latest.face.box, other.latest.face.box
         in_place = math.dist(here[:2], there[:2]) < there.width
         cosine = unit_length(self.embedding_sum) @ unit_length(other.embedding_sum)
-        return bool(cosine > SAME_PERSON) or (in_place and self.last - self.first < _TURN)
+        brief, suggestion = self.last - self.first < _TURN, self.latest.match.suggestion
+        confirmed = suggestion is not None and suggestion == other.name and other.last > self.last
+        return bool(cosine > SAME_PERSON) or (in_place and (brief or confirmed))
 
 
 class Visits:

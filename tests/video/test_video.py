@@ -24,6 +24,7 @@ def test_a_moving_face_keeps_its_track_and_its_name(gallery, orl):
     )
     assert {sighting.track for (sighting,) in seen} == {1}
     assert [sighting.match.name for (sighting,) in seen] == [None] * 2 + ["s2"] * 58
+    assert [sighting.match.suggestion for (sighting,) in seen] == ["s2"] * 2 + [None] * 58
 
 
 def test_a_cut_carries_no_name_over(gallery, orl):

@@ -2,6 +2,7 @@
 
 import csv
 import stat
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -64,6 +65,16 @@ def test_a_moment_in_which_a_member_looks_like_nobody_raises_no_alarm(gallery, o
     parts = {"M": standing(orl[1, 5], 1.5), "X": standing(orl[9, 0], 0.7)}
     frames = [frame for part in order for frame in parts[part]] + EMPTY * 40
     assert story(watch(frames, gallery.recognizer())) == visit("s2")
+
+
+@pytest.mark.parametrize(("suggestion", "arrivals"), [("s2", {"s2"}), ("s3", {"s2", None})])
+def test_a_suggestion_that_is_then_named_in_its_place_raises_no_alarm(orl, suggestion, arrivals):
+    (poor,), (good,) = follow([stage((orl[9, 0], 100)), stage((orl[1, 5], 100))], None)
+    poor = replace(poor, match=ef.Match("unknown", suggestion=suggestion))
+    good = replace(good, match=ef.Match("known", "s2"))
+    visits = ef.Visits()
+    events = [e for n in range(40) for e in visits.update([poor if n < 30 else good], n / FPS)]
+    assert {event.name for event in events + visits.finish()} == arrivals
 
 
 def test_a_stranger_who_takes_a_members_place_or_comes_along_is_announced(gallery, orl):
