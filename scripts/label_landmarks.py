@@ -1,6 +1,6 @@
 """Write a table of five landmarks on the central face of each image in a folder, by YuNet.
 
-    python scripts/label_landmarks.py YUNET.onnx FOLDER TABLE.csv [--side 112 --margin 24]
+    python scripts/label_landmarks.py YUNET.onnx FOLDER TABLE.csv [--side 96 --margin 32]
 
 YuNet (Wu, Peng and Yu, 2023) labels each image and its mirror image, and the two are averaged.
 An image has no row unless both show a face at the same place.

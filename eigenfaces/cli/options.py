@@ -50,7 +50,7 @@ min_face = click.option(
     "--min-face",
     type=click.IntRange(min=20),
     metavar="PX",
-    help="The narrowest face to look for.  [default: 40, or a 25th of the shorter side]",
+    help="The narrowest face to look for.  [default: 40, or a 50th of the shorter side]",
 )
 false_accept_rate = click.option(
     "--false-accept-rate",

@@ -1,115 +1,211 @@
-"""Face detection: propose windows, align each, and keep those that pass the face test."""
+"""Face detection: propose windows, verify and align each, and suppress duplicates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+import cv2
+import numpy as np
+
 from eigenfaces.archive import read_archive, shipped
 from eigenfaces.arrays import Pixels, Points
-from eigenfaces.detection.face_classifier import FaceTest
 from eigenfaces.detection.geometry import SimilarityTransform
-from eigenfaces.detection.landmarks import Aligner
-from eigenfaces.detection.perceptron import Classifier
-from eigenfaces.detection.suppression import suppress
-from eigenfaces.detection.windows import Proposer
+from eigenfaces.detection.landmarks import regress
+from eigenfaces.detection.network import Network
+from eigenfaces.detection.suppression import overlap, suppress
+from eigenfaces.detection.windows import QUARTER_TURNS, propose, propose_upright
+from eigenfaces.parallel import batches
 
-_CROP_FRAMINGS = (0.38, 0.5, 0.28, 0.19)
+_PROPOSAL_THRESHOLD = -1.0
+"""The log odds above which a window is verified. Lower takes longer, and finds few more."""
+_TURNED_THRESHOLD = 0.5
+"""The same for a face that is sideways or upside down. That is rarer, so it asks for more."""
+_FACE_THRESHOLD = 2.5
+"""The verifier's log odds at a score of zero, which under 0.5% of faceless tuning photos reach."""
+_HOPELESS = -4.0
+"""A first score below this seldom rises above zero once the patch is aligned."""
+_SURE = 3.0
+"""A score that almost nothing but a well-aligned face reaches."""
+_RUN = 32
+"""A face seldom ranks below this many false proposals, and a large photo has hundreds."""
+_TURNED_TRIES = 2
+"""The proposals verified at each quarter turn. The best face is enough to show a photo's turn."""
+_STILL = 0.04
+"""A face that moved less than this share of its width was aligned well enough in one pass."""
+_CROP_FRAMINGS = (0.42, 0.55, 0.28, 0.19)
 """Eye distances to try in a ready crop, as shares of its width, from the usual to the loose."""
-
-_FINE_STAGE = 2
-_SURE = 6.0
-_BESIDE_A_CLEAR_FACE = 0.15
-"""A photo that shows one face clearly shows real ones with at least this share of its score."""
-_HOPELESS = -5.0
+_UNDO_TURN = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Detection(NamedTuple):
-    """An aligned place in an image. It is a face if its score is above zero."""
+    """An aligned place in an image.
+
+    Attributes
+    ----------
+    landmarks : (5,) complex array
+        The eyes, the nose and the mouth's corners, as in `MEAN_SHAPE`.
+    transform : SimilarityTransform
+        The fit to those landmarks, by which the face is aligned for recognition.
+    head : SimilarityTransform
+        The place and size of the head. It differs from `transform` for a face in profile.
+    score : float
+        The log odds of a face, less a threshold: it is a face if this is above zero.
+    """
 
     landmarks: Points
     transform: SimilarityTransform
-    face_distance: float
+    head: SimilarityTransform
     score: float
+
+    @classmethod
+    def at(cls, landmarks: Points, score: float) -> "Detection":
+        """The detection with these landmarks."""
+        return cls(
+            landmarks,
+            SimilarityTransform.fit(landmarks),
+            SimilarityTransform.fit_head(landmarks),
+            score,
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Detector:
-    """The trained parts of the normalization stage."""
+    """A cascade of two convolutional networks, and a quick test for ready crops.
 
-    proposer: Proposer
-    aligner: Aligner
-    test: FaceTest
-    crop_test: Classifier
+    Attributes
+    ----------
+    proposer : Network
+        Scores sliding windows; see `propose`.
+    verifier : Network
+        Scores a proposal and places its landmarks; see `regress`.
+    crop_test : Network
+        Scores the `thumbnails` of crops. Above zero, a crop is a face with no need to align it.
+    """
+
+    proposer: Network
+    verifier: Network
+    crop_test: Network
 
     def find(
         self, image: Pixels, smallest: float, known: Sequence[Detection] = ()
     ) -> list[Detection]:
-        """Every face from about `smallest` pixels wide in a grey image, once, largest first.
+        """Find every face in an image, whichever way up it is.
 
-        Those that are `known` already are not aligned again.
+        If a face is sideways or upside down, the image is turned and searched again. It then
+        gives the very faces that it would have given upright.
+
+        Parameters
+        ----------
+        image : (H, W) uint8 array
+        smallest : float
+            The width in pixels of the smallest face to look for. Some smaller ones are found too.
+        known : sequence of Detection
+            Faces found already, which are not aligned again.
+
+        Returns
+        -------
+        list of Detection
+            Each face once, largest first, in the coordinates of `image`.
         """
-        faces = list(known)
-        for start in self.proposer.propose(image, smallest):
-            sure = [face for face in faces if face.score > _SURE]
-            if any(_covers(face.transform, start) for face in sure):
-                continue
-            if (found := self.examine(image, start)).score > 0:
-                faces = distinct([*faces, found])
-        least = _BESIDE_A_CLEAR_FACE * max((face.score for face in faces), default=0)
-        return [face for face in faces if face.score > least]
+        thresholds = _PROPOSAL_THRESHOLD, *3 * [_TURNED_THRESHOLD]
+        upright, *others = propose(self.proposer, image, smallest, thresholds)
+        faces = distinct([*known, *self._verify(image, _uncovered(upright, known))])
+        for turn, starts in enumerate(others, 1):
+            if self._verify(image, _uncovered(starts, faces)[:_TURNED_TRIES]):
+                faces = distinct([*faces, *self._find_turned(image, smallest, turn)])
+        return faces
 
     def examine(self, image: Pixels, start: SimilarityTransform) -> Detection:
-        """Align whatever is near `start` and judge it; look twice unless it is hopeless."""
-        found = self._look(image, start, 0)
-        return self._look(image, found.transform, _FINE_STAGE) if found.score > _HOPELESS else found
+        """Align and score whatever lies near `start`, be it a face or not."""
+        (found,) = self._regress(image, [start])
+        if found.score > _HOPELESS:
+            (found,) = self._regress(image, [found.head], mirror=True)
+        return found
 
     def follow(self, image: Pixels, before: SimilarityTransform) -> Detection:
-        """`examine` for a face that has hardly moved, which the fine stages alone can find."""
-        found = self._look(image, before, _FINE_STAGE)
-        still = (
-            found.score > _SURE
-            and abs(found.transform.center - before.center) < 0.04 * before.width
-        )
-        return found if still else self.examine(image, before)
+        """Like `examine`, but quicker for a face that has hardly moved since the last frame."""
+        (found,) = self._regress(image, [before], mirror=True)
+        if abs(found.head.center - before.center) > _STILL * before.width:
+            (found,) = self._regress(image, [found.head], mirror=True)
+        return found
 
     def align_crop(self, image: Pixels, enough: float = _SURE) -> Detection:
         """Align an image that is one face already, however loosely it is framed.
 
-        The search ends at the first score above `enough`.
+        Parameters
+        ----------
+        image : (H, W) uint8 array
+        enough : float
+            The search over framings ends at the first score above this.
+
+        Returns
+        -------
+        Detection
+            The best that was tried, which need not be a face.
         """
         height, width = image.shape
         tries = []
         for share in _CROP_FRAMINGS:
             eyes = share * min(width, height)
-            tries.append(
-                self.examine(
-                    image, SimilarityTransform(complex(width, height + 0.6 * eyes) / 2, eyes)
-                )
-            )
+            start = SimilarityTransform(complex(width, height + 0.6 * eyes) / 2, eyes)
+            tries.append(self.examine(image, start))
             if tries[-1].score > enough:
                 break
         else:
             tries += self.find(image, max(0.4 * min(width, height), 0.05 * max(width, height), 20))
         return max(tries, key=lambda found: found.score)
 
-    def _look(self, image: Pixels, start: SimilarityTransform, first_stage: int) -> Detection:
-        landmarks, features = self.aligner.refine(image, start, first_stage)
-        return Detection(landmarks, SimilarityTransform.fit(landmarks), *self.test.judge(features))
+    def _verify(self, image: Pixels, starts: Sequence[SimilarityTransform]) -> list[Detection]:
+        """`examine` proposals, best first, until a whole run of them holds no face."""
+        faces: list[Detection] = []
+        for run in batches(starts, _RUN):
+            rough = distinct([each for each in self._regress(image, run) if each.score > _HOPELESS])
+            fine = self._regress(image, [each.head for each in rough], mirror=True)
+            if not any(each.score > 0 for each in fine):
+                break
+            faces += [each for each in fine if each.score > 0]
+        return faces
+
+    def _regress(
+        self, image: Pixels, starts: Sequence[SimilarityTransform], *, mirror: bool = False
+    ) -> list[Detection]:
+        landmarks, log_odds = regress(self.verifier, image, starts, mirror=mirror)
+        return list(map(Detection.at, landmarks, (log_odds - _FACE_THRESHOLD).tolist()))
+
+    def _find_turned(self, image: Pixels, smallest: float, turn: int) -> list[Detection]:
+        """The faces that are upright once `turn` clockwise quarter turns have been undone."""
+        view = cv2.rotate(image, _UNDO_TURN[turn])
+        starts = propose_upright(self.proposer, view, smallest, _PROPOSAL_THRESHOLD)
+        middle, view_middle = (complex(a.shape[1] - 1, len(a) - 1) / 2 for a in (image, view))
+        return [
+            Detection.at((face.landmarks - view_middle) * QUARTER_TURNS[turn] + middle, face.score)
+            for face in self._verify(view, starts)
+        ]
 
 
 def distinct(detections: Sequence[Detection]) -> list[Detection]:
     """The detections that survive non-maximum suppression, largest first."""
     kept = suppress(
-        [each.transform.center for each in detections],
-        [each.transform.width for each in detections],
+        [each.head.center for each in detections],
+        [each.head.width for each in detections],
         [each.score for each in detections],
     )
-    return sorted((detections[index] for index in kept), key=lambda each: -each.transform.width)
+    return sorted((detections[index] for index in kept), key=lambda each: -each.head.width)
 
 
-def _covers(face: SimilarityTransform, other: SimilarityTransform) -> bool:
-    return len(suppress([face.center, other.center], [face.width, other.width], [1, 0])) == 1
+def _uncovered(
+    starts: Sequence[SimilarityTransform], faces: Sequence[Detection]
+) -> list[SimilarityTransform]:
+    """The starts that are not at the place and size of a sure face."""
+    sure = [face.head for face in faces if face.score > _SURE]
+    if not (sure and starts):
+        return list(starts)
+    centers, widths = np.array([(start.center, start.width) for start in starts]).T
+    covered = np.zeros(len(starts), bool)
+    for face in sure:
+        covered |= overlap(face.center, face.width, centers, widths.real, ratio=2)
+    return [start for start, hidden in zip(starts, covered, strict=True) if not hidden]
 
 
 @cache

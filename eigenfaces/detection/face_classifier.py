@@ -1,6 +1,5 @@
-"""Face or not: the distance from a space of faces, and a model of what only looks close."""
+"""The features by which a ready crop is judged to be a face, without aligning it."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -9,34 +8,25 @@ import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels
 from eigenfaces.detection.hog import pooling_weights
-from eigenfaces.detection.perceptron import Classifier
-from eigenfaces.maths.pca import Subspace
 
 _TONE = np.log(np.arange(256, dtype=np.float32) + 4)
 
 
-@dataclass(frozen=True, eq=False)
-class FaceTest:
-    """Judges an aligned glimpse.
-
-    Distance from face space alone lets through cats and wheels that lie near the space but not
-    where faces do, so a classifier of faces against such near misses must agree.
-    """
-
-    space: Subspace
-    limit: float
-    classifier: Classifier
-
-    def judge(self, features: Floats) -> tuple[float, float]:
-        """The distance from face space, and a score that is above zero for a face."""
-        distance = float(self.space.decompose(features)[1])
-        return distance, self.classifier.score(features).item() if distance <= self.limit else -99.0
-
-
 def thumbnails(small: Pixels) -> Floats:
-    """Contrast and edge strength at half size, by which crops are judged without aligning them.
+    """Describe crops at half size by their local contrast and the strength of their edges.
 
-    (N, 56, 46) to (N, 952).
+    The log of the grey level, less its Gaussian blur, gives 28×23 numbers. The sizes of its
+    horizontal and vertical differences, pooled, give 14×11 each. Every number x becomes
+    ``x / (|x| + mean edge strength)``, so that neither faint nor harsh light matters.
+
+    Parameters
+    ----------
+    small : (N, 56, 46) uint8 array
+
+    Returns
+    -------
+    (N, 952) float32 array
+        The input of `Detector.crop_test`.
     """
     count, height, width = len(small), small.shape[1] // 2, small.shape[2] // 2
     level = cv2.LUT(cv2.resize(small.reshape(-1, 2 * width), (width, count * height)), _TONE)

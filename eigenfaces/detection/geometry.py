@@ -18,6 +18,9 @@ MEAN_SHAPE: Points = np.array([-0.5 - 0.53j, 0.5 - 0.53j, 0.06j, -0.43 + 0.5j, 0
 FACE_WIDTH = 2.2
 """The width of a face from cheek to cheek, in eye distances."""
 
+_LONG_FACE = 1.07
+"""From eyes to mouth, in eye distances, a little over the mean shape's 1.03."""
+
 _SHAPE_DUAL = MEAN_SHAPE.conj() / np.sum(np.abs(MEAN_SHAPE) ** 2)
 
 
@@ -62,6 +65,20 @@ class SimilarityTransform(NamedTuple):
         """
         return cls(complex(landmarks.sum()) / 5, complex(landmarks @ _SHAPE_DUAL))
 
+    @classmethod
+    def fit_head(cls, landmarks: Points) -> "SimilarityTransform":
+        """Like `fit`, but frame the head, however far it is turned to one side.
+
+        In profile the landmarks crowd together at the front of the head. So the scale is at least
+        that which the distance from eyes to mouth implies, and the center moves away from the nose
+        by as much as the nose is off center.
+        """
+        center, axis = cls.fit(landmarks)
+        left_eye, right_eye, nose, left_corner, right_corner = landmarks.tolist()
+        least = abs(left_corner + right_corner - left_eye - right_eye) / 2 / _LONG_FACE
+        yaw = ((nose - center) / axis).real
+        return cls(center - yaw * axis, axis * max(least / abs(axis), 1))
+
     @property
     def width(self) -> float:
         """The width of the face in pixels."""
@@ -78,9 +95,11 @@ class SimilarityTransform(NamedTuple):
     def box(self, shape: tuple[int, ...]) -> Box:
         """The bounding box from forehead to chin, clipped to an image of this (height, width)."""
         middle = self.center - 0.1j * self.axis
-        reach = self.width / 2
-        left, right = (min(max(middle.real + d, 0), shape[1]) for d in (-reach, reach))
-        top, bottom = (min(max(middle.imag + 1.25 * d, 0), shape[0]) for d in (-reach, reach))
+        across, down = self.width / 2, 1.25 * self.width / 2
+        if abs(self.axis.imag) > abs(self.axis.real):  # the face lies on its side
+            across, down = down, across
+        left, right = (min(max(middle.real + d, 0), shape[1]) for d in (-across, across))
+        top, bottom = (min(max(middle.imag + d, 0), shape[0]) for d in (-down, down))
         return Box(int(left), int(top), int(right) - int(left), int(bottom) - int(top))
 
 

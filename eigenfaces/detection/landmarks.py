@@ -1,58 +1,68 @@
-"""Landmarks by cascaded regression: look at the face, correct the guess, look again."""
+"""The second stage of detection: a network verifies a proposal and places five landmarks on it.
 
-from dataclasses import dataclass
+It is the output network of MTCNN (Zhang, Zhang, Li and Qiao, 2016), but for its input: the crop
+is rotated as well as scaled, so that it can be run again on a face that it has itself aligned.
+"""
 
-import cv2
+from collections.abc import Sequence
+
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, Points
 from eigenfaces.detection.geometry import MEAN_SHAPE, CropTemplate, SimilarityTransform, warp
-from eigenfaces.detection.hog import orientation_maps, pool, unit_root
+from eigenfaces.detection.network import Network, log_levels
 
-GLIMPSE = CropTemplate(48, 48, SimilarityTransform(23.5 + 24.5j, 17))
-SURROUNDINGS = CropTemplate(88, 88, SimilarityTransform(43.5 + 43.5j, 19))
+PATCH = CropTemplate(48, 48, SimilarityTransform(23.5 + 24.5j, 17))
+"""What the network sees: a face from hairline to chin, about as sharp as one of 40 pixels."""
+MIRRORED_ORDER = [1, 0, 2, 4, 3]
+"""The landmarks of a mirror image: the eyes change places, and so do the mouth's corners."""
 
-_TONE = np.log(np.arange(256, dtype=np.float32) + 8)
-
-
-def sketch(view: Pixels) -> Floats:
-    """Coarse gradient maps of a small picture, as one unit vector."""
-    level: Pixels = cv2.LUT(view, _TONE)
-    maps = orientation_maps(level, reach=3, floor=0.01)
-    return unit_root(pool(maps, 12, 12)).ravel()
+_LEAST_CONTRAST = 0.03
+"""Added to a patch's standard deviation, so that the noise of a flat field is not magnified."""
+_BATCH = 16
+"""The patches in one run of the network; more would overflow the processor's cache."""
 
 
-def glimpse(image: Pixels, pose: SimilarityTransform) -> Floats:
-    """The sketch of whatever lies at `pose`: what the aligner and the face test look at."""
-    return sketch(warp(image, pose, GLIMPSE))
+def standardize(patches: Pixels) -> Floats:
+    """Log levels with zero mean and about unit variance: (N, H, W) to (N, H, W, 1)."""
+    levels = log_levels(patches).reshape(len(patches), -1)
+    levels -= levels.mean(axis=1, keepdims=True)
+    deviations = np.sqrt(np.vecdot(levels, levels) / levels.shape[1])
+    levels /= deviations[:, None] + np.float32(_LEAST_CONTRAST)
+    return levels.reshape(*patches.shape, 1)
 
 
-@dataclass(frozen=True, eq=False)
-class Aligner:
-    """One linear map a stage, from a glimpse to five landmarks in face coordinates.
+def regress(
+    network: Network, image: Pixels, starts: Sequence[SimilarityTransform], *, mirror: bool = False
+) -> tuple[Points, Floats]:
+    """Run the network once on the patch at each start.
 
-    Attributes
+    Parameters
     ----------
-    weights : (stages, 10, features) array
-    offsets : (stages, 10) array
+    network : Network
+        Has eleven outputs for a `PATCH`: the log odds of a face, and each landmark's shift from
+        `MEAN_SHAPE`, in eye distances.
+    image : (H, W) array
+    starts : sequence of SimilarityTransform
+    mirror : bool
+        Whether to average with the result for the mirrored patch, which evens out some error.
+
+    Returns
+    -------
+    landmarks : (N, 5) complex array
+        In the image's pixels.
+    log_odds : (N,) array
     """
-
-    weights: Floats
-    offsets: Floats
-
-    def step(self, stage: int, features: Floats, pose: SimilarityTransform) -> Points:
-        """The landmarks that one stage reads from the glimpse taken at `pose`."""
-        shift = (self.weights[stage] @ features + self.offsets[stage]).view(np.complex64)
-        return pose.to_image(MEAN_SHAPE + shift)
-
-    def refine(
-        self, image: Pixels, start: SimilarityTransform, first_stage: int = 0
-    ) -> tuple[Points, Floats]:
-        """Find the landmarks near `start`; also return the last glimpse, for the face test."""
-        patch = warp(image, start, SURROUNDINGS)
-        pose = SURROUNDINGS.transform
-        for stage in range(first_stage, len(self.weights)):
-            features = glimpse(patch, pose)
-            landmarks = self.step(stage, features, pose)
-            pose = SimilarityTransform.fit(landmarks)
-        return start.to_image(SURROUNDINGS.transform.to_face(landmarks)), features
+    shifts, log_odds = np.empty((len(starts), 5), complex), np.empty(len(starts))
+    for first in range(0, len(starts), _BATCH):
+        batch = slice(first, first + _BATCH)
+        inputs = standardize(np.array([warp(image, start, PATCH) for start in starts[batch]]))
+        count = len(inputs)
+        outputs = network(np.vstack([inputs, inputs[:, :, ::-1]]) if mirror else inputs)[:, 0, 0]
+        odds, moves = outputs[:, 0], outputs[:, 1:].view(np.complex64)
+        if mirror:
+            odds = (odds[:count] + odds[count:]) / 2
+            moves = (moves[:count] - moves[count:, MIRRORED_ORDER].conj()) / 2
+        shifts[batch], log_odds[batch] = moves, odds
+    centers, axes = np.array(starts, complex).reshape(-1, 2).T
+    return (MEAN_SHAPE + shifts) * axes[:, None] + centers[:, None], log_odds

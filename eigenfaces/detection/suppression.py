@@ -3,29 +3,51 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from eigenfaces.arrays import Flags, Floats, Points
 
-def suppress(
-    centers: ArrayLike,
-    widths: ArrayLike,
-    scores: ArrayLike,
+
+def overlap(
+    center: complex,
+    width: float,
+    centers: Points,
+    widths: Floats,
     *,
     reach: float = 0.5,
     ratio: float = np.inf,
-) -> list[int]:
-    """Keep the best detection, drop those that overlap it, and repeat with the rest.
+) -> Flags:
+    """Tell which of many detections overlap one.
 
-    Two detections overlap if their centers are less than `reach` times the larger width apart.
-    Unlike intersection over union, this does not depend on tilt, and it removes a small false
-    detection inside a large face.
+    Unlike intersection over union, this does not depend on tilt, and it counts a small detection
+    inside a large one.
 
     Parameters
     ----------
-    centers : (N,) array_like
-        Positions as ``x + yj``.
-    widths, scores : (N,) array_like
+    center, width : complex, float
+        The one.
+    centers, widths : (N,) arrays
+        The many.
     reach : float
+        Two overlap if their centers are less than this share of the larger width apart,
     ratio : float
-        Detections whose widths differ by this factor or more do not overlap.
+        and their widths differ by less than this factor.
+
+    Returns
+    -------
+    (N,) bool array
+    """
+    larger, smaller = np.maximum(widths, width), np.minimum(widths, width)
+    near: Flags = np.abs(centers - center) < reach * larger
+    return near & (larger / ratio < smaller)
+
+
+def suppress(centers: ArrayLike, widths: ArrayLike, scores: ArrayLike, **rule: float) -> list[int]:
+    """Keep the best detection, drop those that overlap it, and repeat with the rest.
+
+    Parameters
+    ----------
+    centers, widths, scores : (N,) array_like
+    **rule : float
+        The `reach` and `ratio` of `overlap`.
 
     Returns
     -------
@@ -38,7 +60,6 @@ def suppress(
     while len(rest):
         best, rest = rest[0], rest[1:]
         kept.append(int(best))
-        larger = np.maximum(widths[rest], widths[best])
-        apart = np.abs(centers[rest] - centers[best]) >= reach * larger
-        rest = rest[apart | (larger / ratio >= np.minimum(widths[rest], widths[best]))]
+        if len(rest):
+            rest = rest[~overlap(centers[best], widths[best], centers[rest], widths[rest], **rule)]
     return kept

@@ -33,8 +33,13 @@ from eigenfaces.progress import track
 LEAST_MIN_FACE = 20
 
 _USUAL_MIN_FACE = 40
+_SMALLEST_SHARE = 1 / 50
+"""Of a large photo's shorter side: 60 px in 12 megapixels, as at the back of a large group."""
+_SHARP_SHARE = 1 / 25
+"""Few faces are smaller than this share, so a photo is first read as if none were. Galleries know
+a photo by its pixels as first read, so this must not change."""
 _SHARP_FACE = 56
-"""A photo is shrunk only as far as leaves its smallest face this wide."""
+"""Recognition gains little from a face wider than this, so a photo may be shrunk that far."""
 _SHARP_CROP = 192
 _MAX_PLACES = 40_000
 """The most faces of the smallest size that an image may have room for: it bounds the memory."""
@@ -71,7 +76,7 @@ class Normalizer:
     cropped : bool
         Each image is one face already: nothing is detected.
     min_face : int or None
-        The width in pixels of the smallest face to look for. The default is 40, or a 25th of
+        The width in pixels of the smallest face to look for. The default is 40, or a 50th of
         the shorter side if that is more.
     detector : Detector or None
         A detector to use in place of the shipped one.
@@ -94,13 +99,7 @@ class Normalizer:
     def faces(self, source: Source) -> list[Face]:
         """Every face in an image, largest first."""
         with out_of_memory(source):
-            return self.faces_in(self.read(source))
-
-    def faces_in(self, photo: Photo) -> list[Face]:
-        """Every face in an image that `read` gave, largest first."""
-        if self.cropped:
-            return [Face(photo.pixels, None, Box(0, 0, photo.shape[1], photo.shape[0]))]
-        return [cut_face(photo, found) for found in self.detect(photo)]
+            return self._faces(source, self.read(source))
 
     def detect(self, photo: Photo, known: Sequence[Detection] = ()) -> list[Detection]:
         """Where the faces are, in the pixels of an image that `read` gave."""
@@ -119,7 +118,7 @@ class Normalizer:
         if restored := _restore(usual):
             return restored
         with out_of_memory(source):
-            faces = self.faces_in(photo)
+            faces = self._faces(source, photo)
         if not faces:
             raise FaceError(f"{label_of(source)}: no face found", faces=0)
         rivals = [face for face in faces if _size(face) >= _RIVAL * _size(faces[0])]
@@ -166,14 +165,29 @@ class Normalizer:
         results = map_batches(work, sources, 200 if self.cropped else 2)
         return track(results, "Finding faces", len(sources))
 
-    def _photo_zoom(self, short: int, long: int) -> int:
-        return _power_of_two(self._smallest(short, long) / _SHARP_FACE)
+    def _faces(self, source: Source, photo: Photo) -> list[Face]:
+        """Cut out the faces. For those that `read` left too small, read the image again, finer."""
+        if self.cropped:
+            return [Face(photo.pixels, None, Box(0, 0, photo.shape[1], photo.shape[0]))]
+        faces, finer = [], None
+        for found in self.detect(photo):
+            if photo.zoom == 1 or found.head.width >= _SHARP_FACE:
+                faces.append(cut_face(photo, found))
+                continue
+            finer = finer or read_photo(source, lambda *_: photo.zoom // 2)
+            start = SimilarityTransform(2 * found.head.center + 0.5 + 0.5j, 2 * found.head.axis)
+            again = (self.detector or shipped_detector()).follow(finer.pixels, start)
+            faces.append(cut_face(finer, again) if again.score > 0 else cut_face(photo, found))
+        return faces
 
-    def _smallest(self, short: int, long: int) -> float:
+    def _photo_zoom(self, short: int, long: int) -> int:
+        return _power_of_two(self._smallest(short, long, _SHARP_SHARE) / _SHARP_FACE)
+
+    def _smallest(self, short: int, long: int, share: float = _SMALLEST_SHARE) -> float:
         least = math.ceil(math.sqrt(short * long / _MAX_PLACES))
         if self.min_face is not None and self.min_face < least:
             raise UnfitError(f"in an image this large, the smallest face is {least} px or more")
-        return self.min_face or max(_USUAL_MIN_FACE, short / 25, least)
+        return self.min_face or max(_USUAL_MIN_FACE, short * share, least)
 
 
 _USUAL = Normalizer()
@@ -197,7 +211,7 @@ def look_like_faces(faces: Sequence[Face]) -> Flags:
 def cut_face(photo: Photo, found: Detection) -> Face:
     """Cut a finding out of a photo, with its box in the full-size image."""
     full = SimilarityTransform(
-        (found.transform.center + 0.5 + 0.5j) * photo.zoom, found.transform.axis * photo.zoom
+        (found.head.center + 0.5 + 0.5j) * photo.zoom, found.head.axis * photo.zoom
     )
     return Face.cut(photo.pixels, found, full.box(photo.shape))
 

@@ -1,4 +1,4 @@
-"""Faces followed through frames. Detection runs now and then; between, the aligner follows."""
+"""Faces followed through frames. Detection runs now and then; between, the verifier follows."""
 
 from dataclasses import dataclass, field
 from itertools import count
@@ -23,7 +23,7 @@ _DETECT_AFTER = 1 / 3
 """Where frames are few, a search is due after this many seconds."""
 _REMEMBER_FOR = 30
 """A face that is lost for up to about a second keeps its track."""
-_STILL_A_FACE = -10.0
+_STILL_A_FACE = -3.0
 """A followed face may score lower in the face test than a new one, as when a hand crosses it."""
 _SCENE_CHANGE = 12
 """A mean change of this many grey levels is a cut, or someone coming in, and not noise."""
@@ -88,10 +88,10 @@ class Tracker:
             if place not in continued:
                 if found.score <= 0:  # only a sure face starts a track
                     continue
-                continued[place] = Track(next(self._numbers), found.transform, embedding)
+                continued[place] = Track(next(self._numbers), found.head, embedding)
                 self._tracks.append(continued[place])
             track = continued[place]
-            track.extend(found.transform, embedding)
+            track.extend(found.head, embedding)
             match = Match("unknown", box=face.box, reason="nobody_enrolled")
             if recognizer is not None:
                 match = track.decide(recognizer, face, probes.take([place]))
@@ -118,7 +118,7 @@ class Tracker:
         scores = np.zeros((len(detections), len(self._tracks)))
         for row, column in np.ndindex(scores.shape):
             track = self._tracks[column]
-            if _within_reach(track.transform, detections[row].transform, track.missed):
+            if _within_reach(track.transform, detections[row].head, track.missed):
                 scores[row, column] = max(track.similarity(embeddings[row]), 0)
         rows, columns = np.nonzero(scores)
         if len(set(rows)) < len(rows) or len(set(columns)) < len(columns):  # some are rivals
@@ -130,7 +130,7 @@ class Tracker:
 
 
 def _in_view(found: Detection, photo: Photo) -> bool:
-    box = found.transform.box(photo.pixels.shape)
+    box = found.head.box(photo.pixels.shape)
     return found.score > _STILL_A_FACE and min(box.width, box.height) >= LEAST_MIN_FACE
 
 

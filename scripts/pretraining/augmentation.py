@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, Points, to_pixels
 from eigenfaces.detection.geometry import CropTemplate, SimilarityTransform, warp
+from eigenfaces.detection.landmarks import MIRRORED_ORDER
 
 
 class Portrait(NamedTuple):
@@ -20,7 +21,7 @@ class Portrait(NamedTuple):
     def mirrored(self) -> "Portrait":
         """The same face in a mirror."""
         points = self.image.shape[1] - 1 - self.landmarks.conj()
-        return Portrait(cv2.flip(self.image, 1), points[[1, 0, 2, 4, 3]])
+        return Portrait(cv2.flip(self.image, 1), points[MIRRORED_ORDER])
 
 
 def restage(portrait: Portrait, rng: np.random.Generator, *, tilt: float = 30) -> Portrait:

@@ -1,15 +1,19 @@
-"""Fitting a `Classifier`."""
+"""Fitting a binary classifier with one hidden layer."""
 
 import numpy as np
 
 from eigenfaces.arrays import Floats
-from eigenfaces.detection.perceptron import Classifier
+from eigenfaces.detection.network import Network
 
 
 def fit_classifier(
     yes: Floats, no: Floats, *, units: int, steps: int, rng: np.random.Generator
-) -> Classifier:
-    """Minimize the logistic loss on balanced batches with Adam and weight decay."""
+) -> Network:
+    """Minimize the logistic loss on balanced batches, by AdamW (Loshchilov and Hutter, 2019).
+
+    The rows are standardized, and fresh noise is added to each batch. Without that noise, which
+    scikit-learn's perceptron cannot add, the classifier overfits.
+    """
     batch = 128
     mean = (yes.mean(axis=0) + no.mean(axis=0)) / 2
     scale = (yes[:5000].std(axis=0) + no[:5000].std(axis=0)) / 2 + np.float32(1e-6)
@@ -38,4 +42,5 @@ def fit_classifier(
             second += 0.01 * (gradient**2 - second) + 1e-20
             value -= rate * (first / (np.sqrt(second) + 1e-8) + 0.2 * value)
     hidden /= scale[:, None]
-    return Classifier(hidden, offsets - mean @ hidden, output, bias)
+    layers = np.array([(1, 1, dimensions, units), (1, 1, units, 1)])
+    return Network(layers, np.concatenate([hidden.ravel(), offsets - mean @ hidden, output, bias]))

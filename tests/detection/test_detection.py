@@ -5,7 +5,9 @@ from conftest import scene
 from skimage import data as sample
 
 import eigenfaces as ef
-from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.normalization.face import Face
+from eigenfaces.normalization.normalizer import Normalizer, look_like_faces
+from pretraining.augmentation import pattern
 
 
 def center(face):
@@ -44,7 +46,7 @@ def test_a_group_gives_one_box_each_largest_first(orl):
 
 
 def test_min_face_reaches_small_faces_in_a_large_photo(orl):
-    photo = scene(cv2.resize(orl[1, 0], None, None, 0.5, 0.5), size=(2400, 3200))
+    photo = scene(cv2.resize(orl[1, 0], None, None, 0.5, 0.5), size=(3600, 4800))
     assert Normalizer().faces(photo) == []
     assert len(Normalizer(min_face=32).faces(photo)) == 1
 
@@ -72,3 +74,66 @@ def test_enrolling_takes_a_clear_subject_and_refuses_rivals(orl):
     with pytest.raises(ef.FaceError, match="no face found"):
         gallery.enroll("Bob", [orl[2, 0], sample.coffee()])
     assert [person.name for person in gallery.people()] == ["Ada"]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_turned_photo_gives_the_same_faces_with_boxes_as_it_is_stored(orl, turns):
+    photo = scene(*orl[:4, 7])
+    upright, turned = Normalizer().faces(photo), Normalizer().faces(np.rot90(photo, turns))
+    assert len(upright) == len(turned) == 4
+    for one, other in zip(upright, turned, strict=True):
+        assert cv2.absdiff(one.crop, other.crop).mean() < 1
+        x, y, width, height = one.box
+        mask = np.zeros_like(photo)
+        mask[y : y + height, x : x + width] = 1
+        np.testing.assert_allclose(other.box, cv2.boundingRect(np.rot90(mask, turns)), atol=1)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_turned_photos_are_enrolled_and_named_as_upright_ones(orl, turns):
+    matches = []
+    for enrolled, probed in [(0, 0), (turns, 0), (0, turns)]:
+        gallery = ef.Gallery(f"{enrolled}-{probed}.db")
+        gallery.enroll("Ada", [np.rot90(scene(face), enrolled) for face in orl[1, :3]])
+        matches += gallery.identify(np.rot90(scene(orl[1, 7]), probed))
+    assert [match.name for match in matches] == ["Ada"] * 3
+    assert np.ptp([match.distance for match in matches]) < 0.01
+
+
+def test_someone_lying_down_is_found_beside_someone_upright(orl):
+    assert len(Normalizer().faces(scene(orl[0, 0], np.rot90(orl[1, 0])))) == 2
+
+
+def test_a_crowd_of_small_faces_in_twelve_megapixels(orl):
+    photo = np.full((3000, 4000), 45, np.uint8)
+    for row, column in np.ndindex(15, 20):
+        face = cv2.resize(orl[2 * column + row % 2, row // 2], (72, 88), None, 0, 0, cv2.INTER_AREA)
+        photo[50 + 197 * row :, 50 + 197 * column :][:88, :72] = face
+    faces = Normalizer().faces(photo)
+    assert np.median([face.box.width for face in faces]) == pytest.approx(60, abs=3)
+    assert 297 <= len(faces) <= 300
+
+
+def test_a_small_face_in_a_large_photo_is_cut_at_full_sharpness(orl):
+    small, large = (scene(orl[1, 0], size=size) for size in [(200, 200), (3000, 4000)])
+    (expected,), (face,) = Normalizer().faces(small), Normalizer().faces(large)
+    np.testing.assert_allclose(face.box, expected.box, atol=2)
+    detail = [cv2.Laplacian(each.crop, cv2.CV_32F).std() for each in (face, expected)]
+    assert detail[0] == pytest.approx(detail[1], rel=0.1)
+
+
+def test_overexposed_photos(data):
+    photos = [cv2.imread(file, cv2.IMREAD_GRAYSCALE) for file in (data / "caltech").glob("*/*")]
+    assert np.mean([bool(Normalizer().faces(cv2.add(photo, photo))) for photo in photos]) > 0.95
+
+
+def test_patterns_are_no_faces_in_a_photo_or_as_a_crop():
+    rng = np.random.default_rng(1)
+    faces = [Face(pattern(rng, 112, 92)) for _ in range(300)]
+    assert not look_like_faces(faces).any()
+    assert not any(Normalizer().faces(face.crop) for face in faces)
+
+
+def test_crops_in_hard_light_pass_the_crop_test(data):
+    faces = [Face(cv2.imread(file, cv2.IMREAD_GRAYSCALE)) for file in (data / "yaleb").glob("*/*")]
+    assert look_like_faces(faces).mean() > 0.97
