@@ -37,14 +37,17 @@ if TYPE_CHECKING:
     from eigenfaces.gallery.gallery import Gallery
     from eigenfaces.gallery.people import Person, StoredFace
     from eigenfaces.maths.pca import Subspace, fit_pca
+    from eigenfaces.normalization.detect import DetectedFace, detect
     from eigenfaces.normalization.face import Face
+    from eigenfaces.recognition.grouping import GroupedFace, group
     from eigenfaces.recognition.match import Candidate, Match, Verification
     from eigenfaces.recognition.method import FaceSpace
-    from eigenfaces.recognition.model import Model
+    from eigenfaces.recognition.model import Model, pretrained_model
     from eigenfaces.recognition.recognizer import Recognizer
     from eigenfaces.recognition.settings import Options, TrainingSettings
     from eigenfaces.recognition.training import train
     from eigenfaces.recognition.verification import verify
+    from eigenfaces.reports.contact_sheet import write_groups
     from eigenfaces.reports.drawing import annotate
     from eigenfaces.reports.evaluate import evaluate
     from eigenfaces.video.source import Video, open_video
@@ -58,6 +61,7 @@ _HOMES = {
     "Box": "detection.geometry",
     "Candidate": "recognition.match",
     "Dataset": "evaluation.dataset",
+    "DetectedFace": "normalization.detect",
     "Difference": "evaluation.result",
     "Enrolled": "gallery.enrollment",
     "Evaluation": "evaluation.result",
@@ -65,6 +69,7 @@ _HOMES = {
     "Face": "normalization.face",
     "FaceSpace": "recognition.method",
     "Gallery": "gallery.gallery",
+    "GroupedFace": "recognition.grouping",
     "Interval": "evaluation.result",
     "Match": "recognition.match",
     "Mistake": "evaluation.result",
@@ -85,12 +90,16 @@ _HOMES = {
     "Visits": "video.visits",
     "Window": "video.window",
     "annotate": "reports.drawing",
+    "detect": "normalization.detect",
     "evaluate": "reports.evaluate",
     "fit_pca": "maths.pca",
+    "group": "recognition.grouping",
     "load_orl": "evaluation.orl",
     "open_video": "video.source",
+    "pretrained_model": "recognition.model",
     "train": "recognition.training",
     "verify": "recognition.verification",
+    "write_groups": "reports.contact_sheet",
 }
 
 __all__ = [
@@ -99,6 +108,7 @@ __all__ = [
     "Candidate",
     "Dataset",
     "DatasetError",
+    "DetectedFace",
     "Difference",
     "EigenfacesError",
     "Enrolled",
@@ -109,6 +119,7 @@ __all__ = [
     "FaceSpace",
     "Gallery",
     "GalleryError",
+    "GroupedFace",
     "ImageError",
     "Interval",
     "InvalidValueError",
@@ -136,12 +147,16 @@ __all__ = [
     "Visits",
     "Window",
     "annotate",
+    "detect",
     "evaluate",
     "fit_pca",
+    "group",
     "load_orl",
     "open_video",
+    "pretrained_model",
     "train",
     "verify",
+    "write_groups",
 ]
 
 if not TYPE_CHECKING:

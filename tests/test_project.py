@@ -36,7 +36,8 @@ def script(name, *arguments):
 def _photos(orl):
     for name, image in {"ada1": orl[1, 0], "ada2": orl[1, 1], "bob": orl[2, 0]}.items():
         save(image, f"{name}.jpg")
-    save(scene(orl[1, 5], orl[9, 0]), "party.jpg")
+    for name in ("party.jpg", "holiday/1.jpg", "holiday/2.jpg"):
+        save(scene(orl[1, 5], orl[9, 0]), name)
 
 
 @pytest.mark.usefixtures("_photos")

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from eigenfaces import __version__
-from eigenfaces.cli import demo, evaluate, explain, identify, people, train, webcam
+from eigenfaces.cli import demo, evaluate, explain, identify, people, train, unlabeled, webcam
 from eigenfaces.cli.output import say, showing_progress
 from eigenfaces.cli.process import take_over
 from eigenfaces.errors import EigenfacesError, InvalidValueError, TooFewFacesError
@@ -52,8 +52,15 @@ def commands() -> None:
 
 
 for _command in (
-    *(demo.demo, people.enroll, identify.identify, identify.verify),
-    *(people.list_people, people.rename, people.remove, people.export),
+    *(
+        demo.demo,
+        unlabeled.detect,
+        unlabeled.group,
+        people.enroll,
+        identify.identify,
+        identify.verify,
+    ),
+    *(people.list_people, people.rename, people.merge, people.move, people.remove, people.export),
     *(train.train, evaluate.evaluate, explain.explain, webcam.webcam, demo.fetch),
 ):
     commands.add_command(_command)

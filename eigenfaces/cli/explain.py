@@ -12,7 +12,7 @@ from eigenfaces.gallery.gallery import Gallery
 
 
 @click.command(short_help="Write a page that shows every step.")
-@click.argument("image", required=False, type=options.PATH)
+@click.argument("image", required=False, type=options.IMAGE)
 @click.option(
     "--output",
     type=options.PATH,

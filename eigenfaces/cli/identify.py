@@ -3,8 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,9 +16,12 @@ from eigenfaces.progress import track
 from eigenfaces.recognition.settings import DEFAULT_TOP
 from eigenfaces.text import counted
 
+if TYPE_CHECKING:
+    from eigenfaces.images.read import Source
+
 
 @click.command(short_help="Name the faces in photos.")
-@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
+@options.images
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -28,17 +30,17 @@ from eigenfaces.text import counted
     show_default=True,
     help="How many of the nearest people to list.",
 )
-@click.option(
-    "--annotate", type=options.PATH, metavar="DIR", help="Write copies with boxes and names here."
-)
+@click.option("--only", metavar="NAME", help="List only the faces that get this name.")
+@options.annotate
 @options.gallery
 @options.model
 @options.cropped
 @options.recognition
 @options.output_format
 def identify(
-    paths: tuple[str, ...],
+    paths: tuple["Source", ...],
     top: int,
+    only: str | None,
     annotate: str | None,
     gallery_path: str,
     model_path: str | None,
@@ -51,19 +53,16 @@ def identify(
     Examples:
       eigenfaces identify party.jpg
       eigenfaces identify holiday/ --annotate labeled/ --format csv
+      eigenfaces identify holiday/ --only Ada
     """
-    from eigenfaces.images.folders import expand
     from eigenfaces.images.read import label_of
     from eigenfaces.recognition.match import Match
+    from eigenfaces.reports.album import open_album
 
-    recognizer = Gallery(gallery_path, model=model_path).recognizer(**chosen)
-    sources = list(expand(paths))
-    album = None
-    if annotate is not None:
-        from eigenfaces.reports.album import Album, is_annotated
-
-        sources = [s for s in sources if s in paths or not is_annotated(s)]
-        album = Album(Path(annotate), sources)
+    gallery = Gallery(gallery_path, model=model_path)
+    wanted = None if only is None else gallery.faces(only)[0].name  # it refuses an unknown name
+    recognizer = gallery.recognizer(**chosen)
+    sources, album = open_album(paths, annotate)
     tally: Counter[str] = Counter()
 
     def results() -> Iterator[tuple[str, Match]]:
@@ -71,20 +70,28 @@ def identify(
         for matches, source in zip(answers, sources, strict=True):
             if matches[0].error:
                 say(f"Not read: {matches[0].error}")
-            elif album:
+            elif album and (wanted is None or wanted in [match.name for match in matches]):
                 try:
                     album.add(source, matches)
                 except ImageError as error:
                     say(f"Not annotated: {error}")
                     matches = [Match("error", error=str(error), reason="unreadable")]
             tally.update(match.status for match in matches)
-            yield from ((label_of(source), match) for match in matches)
+            yield from (
+                (label_of(source), match) for match in matches if wanted in (None, match.name)
+            )
 
     if output_format == "table":
-        write_table(["file", *HEADINGS], ([file, *as_row(match)] for file, match in results()))
+        write_table(
+            ["file", "number>", *HEADINGS],
+            ([file, match.number, *as_row(match)] for file, match in results()),
+        )
     else:
-        records = ({"file": file} | as_record(match) for file, match in results())
-        write_records(records, output_format, ["file", *FIELDS])
+        records = (
+            {"file": file} | as_record(match) | {"number": match.number}
+            for file, match in results()
+        )
+        write_records(records, output_format, ["file", *FIELDS, "number"])
     if len(sources) > 1 or tally["error"]:
         say(
             f"{counted(len(sources), 'image')}: {counted(tally['known'], 'face')} known, "
@@ -97,17 +104,17 @@ def identify(
 
 
 @click.command(short_help="Say whether two photos show one person.")
-@click.argument("first", type=options.PATH, metavar="IMAGE")
-@click.argument("second", type=options.PATH, metavar="IMAGE")
-@click.option("--features", metavar="sface|FILE.onnx", help="Use this face network.")
+@click.argument("first", type=options.IMAGE, metavar="IMAGE")
+@click.argument("second", type=options.IMAGE, metavar="IMAGE")
+@options.network
 @options.gallery
 @options.model
 @options.cropped
 @options.recognition
 @options.output_format
 def verify(
-    first: str,
-    second: str,
+    first: "Source",
+    second: "Source",
     features: str | None,
     gallery_path: str,
     model_path: str | None,
@@ -125,10 +132,14 @@ def verify(
       eigenfaces verify passport.jpg selfie.heic
     """
     import eigenfaces as ef
+    from eigenfaces.images.read import label_of
 
     fields = ["first", "second", "status", "same", "distance", "threshold", "error"]
     fields += ["face_distance", "face_threshold", "reason"]
-    record: dict[str, object] = dict.fromkeys(fields) | {"first": first, "second": second}
+    record: dict[str, object] = dict.fromkeys(fields) | {
+        "first": label_of(first),
+        "second": label_of(second),
+    }
     try:
         if model_path is None and features is None:
             verdict = Gallery(gallery_path).verify(first, second, **chosen)
@@ -137,11 +148,12 @@ def verify(
         record |= vars(verdict) | {"same": verdict.same}
     except (ImageError, FaceError) as error:
         say(f"Error: {error}")
-        record |= {"status": "error", "error": str(error), "reason": "unreadable"}
+        reason = "several_faces" if isinstance(error, FaceError) else "unreadable"
+        record |= {"status": "error", "error": str(error), "reason": reason}
     if output_format != "table":
         write_records([record], output_format, fields)
     elif not record["error"]:
         status = str(record["status"]).replace("_", " ")
-        row = [first, second, status, record["distance"], record["threshold"]]
+        row = [record["first"], record["second"], status, record["distance"], record["threshold"]]
         write_table(["first", "second", "status", "distance>", "threshold>"], [row])
     sys.exit(1 if record["error"] else 0)

@@ -1,6 +1,7 @@
 """Options that mean the same in every command that takes them."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -17,8 +18,28 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 PATH = click.Path(readable=False)
 """Completes as a path in a shell. The library, not click, says what is wrong with one."""
 
+
+class _Image(click.Path):
+    """A path, or ``-`` for an image on stdin."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value != "-":
+            return super().convert(value, param, ctx)
+        from eigenfaces.images.read import Encoded, in_memory
+
+        content = in_memory(sys.stdin.buffer)
+        assert isinstance(content, Encoded)
+        return Encoded("-", content.content)
+
+
+IMAGE = _Image(readable=False)
 METHOD = click.Choice(list(METHODS))
 
+images = click.argument("paths", nargs=-1, required=True, type=IMAGE, metavar="PATH...")
+annotate = click.option(
+    "--annotate", type=PATH, metavar="DIR", help="Write copies with the faces marked here."
+)
+network = click.option("--features", metavar="sface|FILE.onnx", help="Use this face network.")
 gallery = click.option(
     "--gallery",
     "gallery_path",

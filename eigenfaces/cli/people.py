@@ -1,9 +1,10 @@
-"""``enroll``, ``list``, ``rename``, ``remove`` and ``export``."""
+"""``enroll``, ``list``, ``rename``, ``merge``, ``move``, ``remove`` and ``export``."""
 
 import sys
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,12 +16,15 @@ from eigenfaces.text import counted, printable
 
 @click.command(short_help="Add photos of a person to the gallery.")
 @click.argument("name", required=False)
-@click.argument("paths", nargs=-1, type=options.PATH, metavar="PATH...")
+@click.argument("paths", nargs=-1, type=options.IMAGE, metavar="PATH...")
 @click.option(
     "--people",
     type=options.PATH,
     metavar="DIR",
     help="A folder with a folder a person, or a path;label list.",
+)
+@click.option(
+    "--pick", type=click.IntRange(min=1), metavar="N", help="Take face N; `detect` numbers them."
 )
 @options.gallery
 @options.model
@@ -31,11 +35,11 @@ def enroll(
     name: str | None,
     paths: tuple[str, ...],
     people: str | None,
+    pick: int | None,
     gallery_path: str,
     model_path: str | None,
-    cropped: bool,
-    min_face: int | None,
     output_format: str,
+    **chosen: Any,
 ) -> None:
     """Add photos, or folders of photos, of a person. One photo is enough; three are better.
 
@@ -43,20 +47,28 @@ def enroll(
     Examples:
       eigenfaces enroll Ada ada.jpg
       eigenfaces enroll "Ann Lee" photos/ann/
+      eigenfaces enroll Bob party.jpg --pick 2
       eigenfaces enroll --people family/
     """
-    if (name is not None) if people is not None else not paths:
+    if (name, pick) != (None, None) if people is not None else not paths:
         raise click.UsageError("give NAME and at least one PATH, or else --people DIR")
     from eigenfaces.images.folders import passed_over
 
     gallery = Gallery(gallery_path, model=model_path)
-    photos = people if people is not None else {str(name): paths}
-    results = gallery.enroll_people(photos, cropped=cropped, min_face=min_face, skip_bad=True)
+    if people is None:
+        results = gallery.enroll(str(name), paths, pick=pick, skip_bad=True, **chosen)
+    else:
+        results = gallery.enroll_people(people, skip_bad=True, **chosen)
     for result in results:
         if result.error:
             say(f"Not enrolled: {result.error}")
         for note in result.notes:
             say(f"Warning: {result.file} ({result.name}): {note}")
+    if any(note.startswith("looks like") for result in results for note in result.notes):
+        say(
+            "If two names are one person, join them: `eigenfaces merge NAME INTO`. If a photo is "
+            "misfiled: `eigenfaces move NAME --face ID OTHER`; `list NAME` shows the IDs."
+        )
     if people is not None and (left := passed_over(people)):
         more = f" and {len(left) - 5} more" if len(left) > 5 else ""
         say(f"Warning: passed over, as no person's folder of images: {', '.join(left[:5])}{more}")
@@ -114,6 +126,36 @@ def rename(old: str, new: str, gallery_path: str) -> None:
     say(f"Renamed {old} to {new}.")
 
 
+@click.command(short_help="Join two names that are one person.")
+@click.argument("name")
+@click.argument("into")
+@options.gallery
+def merge(name: str, into: str, gallery_path: str) -> None:
+    """Give all the faces of NAME to INTO, and drop the first name.
+
+    \b
+    Example:
+      eigenfaces merge Bobby Bob
+    """
+    say(f"Merged {counted(Gallery(gallery_path).merge(name, into), 'face')} of {name} into {into}.")
+
+
+@click.command(short_help="Refile one face under another name.")
+@click.argument("name")
+@click.argument("other")
+@click.option("--face", type=int, required=True, metavar="ID", help="`list NAME` shows the IDs.")
+@options.gallery
+def move(name: str, other: str, face: int, gallery_path: str) -> None:
+    """Refile one face of NAME under OTHER, who may be new.
+
+    \b
+    Example:
+      eigenfaces move Ada --face 3 Bob
+    """
+    Gallery(gallery_path).move(name, other, face=face)
+    say(f"Moved face {face} from {name} to {other}.")
+
+
 @click.command(short_help="Forget a person, or one of their faces.")
 @click.argument("name")
 @click.option("--face", type=int, metavar="ID", help="Only this face; `list NAME` shows the IDs.")
@@ -148,6 +190,7 @@ def export(folder: str, gallery_path: str) -> None:
     \b
     Example, and the way back:
       eigenfaces export backup/
+      eigenfaces enroll Bob party.jpg --pick 2
       eigenfaces enroll --people backup/ --gallery restored.db
     """
     say(f"Exported {counted(Gallery(gallery_path).export(folder), 'face')} to {Path(folder)}.")

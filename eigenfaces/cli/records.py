@@ -29,7 +29,7 @@ def as_record(match: "Match") -> dict[str, Any]:
 
 def as_row(match: "Match") -> list[object]:
     """The cells under `HEADINGS`."""
-    box = match.box and "{2}×{3} at {0},{1}".format(*match.box)
+    box = match.box and match.box.words
     nearest = ", ".join(f"{name} {distance:.2f}" for name, distance in match.candidates)
     status = match.status.replace("_", " ")
     reason = match.reason and match.reason.replace("_", " ")

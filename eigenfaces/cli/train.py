@@ -60,8 +60,12 @@ def train(
     if folder is None or output is None:
         model = Gallery(gallery_path).train(**settings)
         say(f"{gallery_path} now uses {method}, with {counted(model.space.size, 'weight')} a face.")
-    elif chosen.method == PRETRAINED and chosen.kind != "network":
-        raise click.UsageError("`pretrained` is already trained: choose eigen, fisher or robust")
+        if not model.space.features.aligned:
+            say("Its faces are all ready crops, so these thresholds are for --cropped.")
+    elif chosen.method == PRETRAINED:
+        raise click.UsageError(
+            "`pretrained` and networks are trained already: choose eigen, fisher or robust"
+        )
     else:
         import eigenfaces as ef
         from eigenfaces.recognition.model import reuse
@@ -82,7 +86,7 @@ def train(
         )
         model = reuse(trained.model)
         trained.model.save(output)
-        faces = counted(len(data.names) - len(errors), "face")
+        faces = counted(len(data.names) - len(errors), "photo")
         say(
             f"Wrote {output}: {method}, with {counted(model.space.size, 'weight')} a face, "
             f"from {faces} of {len(trained.names)} people"

@@ -32,6 +32,11 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    @property
+    def words(self) -> str:
+        """The box as ``width×height at x,y``."""
+        return f"{self.width}×{self.height} at {self.x},{self.y}"
+
 
 class SimilarityTransform(NamedTuple):
     """The map ``z ↦ axis · z + center`` from face coordinates, those of `MEAN_SHAPE`, to an image.

@@ -14,7 +14,8 @@ from eigenfaces.files import PathLike
 from eigenfaces.images.folders import people_in
 from eigenfaces.images.read import DeadEnd, Source, digest_of, label_of, read_photo
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.normalizer import Normalizer, Subject
+from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.normalization.subject import Subject
 from eigenfaces.text import clean_name
 
 NOBODY = -1

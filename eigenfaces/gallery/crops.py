@@ -9,9 +9,10 @@ import numpy as np
 
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.database import Database
+from eigenfaces.gallery.people import add_person
 from eigenfaces.gallery.schema import checksum
 from eigenfaces.normalization.face import Face
-from eigenfaces.normalization.normalizer import Subject
+from eigenfaces.normalization.subject import Subject
 from eigenfaces.parallel import batches
 
 
@@ -40,11 +41,7 @@ class Crop(NamedTuple):
 
 def insert(connection: sqlite3.Connection, name: str, source: str, crop: Crop) -> int | None:
     """Store a face and return its number; None if this person has that photo already."""
-    connection.execute(  # OR IGNORE would use up a number each time, and thin out the blocks
-        "INSERT INTO people (name) SELECT :name"
-        " WHERE NOT EXISTS (SELECT 1 FROM people WHERE name = :name)",
-        {"name": name},
-    )
+    add_person(connection, name)
     cursor = connection.execute(
         "INSERT OR IGNORE INTO faces (person, source, digest, landmarks, png, checksum)"
         " SELECT id, ?, ?, ?, ?, ? FROM people WHERE name = ?",

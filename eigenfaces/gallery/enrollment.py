@@ -13,7 +13,8 @@ from eigenfaces.gallery.cache import load_recognizer, projections_of
 from eigenfaces.gallery.crops import Crop, insert
 from eigenfaces.gallery.database import Database
 from eigenfaces.images.read import Source, label_of
-from eigenfaces.normalization.normalizer import Normalizer, Subject
+from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.normalization.subject import Subject
 from eigenfaces.recognition.label_warnings import label_warnings
 from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.text import from_file_name
@@ -47,6 +48,7 @@ def enroll(
     photos: Sequence[tuple[str, Source | Subject]],
     normalizer: Normalizer,
     *,
+    pick: int | None,
     skip_bad: bool,
 ) -> list[Enrolled]:
     """Store each photo's subject under its name. A bad photo raises, unless `skip_bad`."""
@@ -63,7 +65,7 @@ def enroll(
         notes = (f"took the largest of {subject.others + 1} faces",) if subject.others else ()
         return Enrolled(file, name, "added", notes=notes), Crop.of(subject)
 
-    subjects = normalizer.subjects([source for _, source in photos])
+    subjects = normalizer.subjects([source for _, source in photos], pick=pick)
     results: list[Enrolled] = []
     waiting: dict[int, tuple[Crop, int]] = {}
     # The slow work is done before the lock is taken; the crops wait in a nameless private file.

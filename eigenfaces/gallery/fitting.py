@@ -11,7 +11,7 @@ from eigenfaces.gallery.database import Database, revision_of
 from eigenfaces.gallery.people import read_settings, write_settings
 from eigenfaces.gallery.spaces import keep_fitted, keep_network, read_fitted, read_network_model
 from eigenfaces.normalization.features import NETWORK
-from eigenfaces.normalization.normalizer import Subject
+from eigenfaces.normalization.subject import Subject
 from eigenfaces.parallel import map_each
 from eigenfaces.progress import track
 from eigenfaces.recognition.model import Model, pretrained_model
@@ -29,12 +29,13 @@ def current_model(database: Database, cropped: bool) -> Model:
 def _read_or_fit(database: Database, cropped: bool, cache: bool) -> Model:
     with database.reading(cache=cache) as connection:
         settings = read_settings(connection)
-        network = read_network_model(connection) if settings.kind == NETWORK else None
         if settings.method == PRETRAINED:
-            return with_rate(network or pretrained_model(), settings)
-        if network is not None:
-            settings = replace(settings, features=network.space.features.network)
-        aligned = not cropped or network is not None or any_aligned(connection)
+            return _ready_model(connection, settings)
+        if uses_network := settings.kind == NETWORK:
+            settings = replace(
+                settings, features=read_network_model(connection).space.features.network
+            )
+        aligned = not cropped or uses_network or any_aligned(connection)
         if stored := read_fitted(connection, aligned):
             return stored
         revision, faces = revision_of(connection), all_faces(connection)
@@ -74,11 +75,15 @@ def switch_method(database: Database, settings: TrainingSettings) -> Model:
 
 def verification_model(database: Database) -> Model:
     """The model for faces that are not enrolled: the gallery's network, or the shipped model."""
-    if database.exists():
-        with database.reading() as connection:
-            if read_settings(connection).kind == NETWORK:
-                return read_network_model(connection)
-    return pretrained_model()
+    if not database.exists():
+        return pretrained_model()
+    with database.reading() as connection:
+        return _ready_model(connection, read_settings(connection))
+
+
+def _ready_model(connection: sqlite3.Connection, settings: TrainingSettings) -> Model:
+    model = read_network_model(connection) if settings.kind == NETWORK else pretrained_model()
+    return with_rate(model, settings)
 
 
 def _fit(

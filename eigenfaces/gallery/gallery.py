@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from eigenfaces.errors import InvalidValueError
 from eigenfaces.files import PathLike
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from eigenfaces.gallery.enrollment import Enrolled
     from eigenfaces.images.read import Source
     from eigenfaces.normalization.face import Face
-    from eigenfaces.normalization.normalizer import Subject
+    from eigenfaces.normalization.subject import Subject
+    from eigenfaces.recognition.grouping import GroupedFace
     from eigenfaces.recognition.match import Match, Verification
     from eigenfaces.recognition.model import Model
     from eigenfaces.recognition.recognizer import Recognizer
@@ -80,6 +81,7 @@ class Gallery:
         name: str,
         images: Source | Iterable[Source | Subject],
         *,
+        pick: int | None = None,
         skip_bad: bool = False,
         **options: Unpack[InputKeywords],
     ) -> list[Enrolled]:
@@ -89,6 +91,8 @@ class Gallery:
         ----------
         name : str
         images : a path, a folder or an array, or a list of them
+        pick : int, optional
+            For one photo of several people: the face's number, from 1, left to right.
         skip_bad : bool
             Store the rest even if some image cannot be used; the results say which.
         **options
@@ -104,7 +108,7 @@ class Gallery:
         ImageError, FaceError
             If an image cannot be read, or has no clear subject. Nothing is stored then.
         """
-        return self.enroll_people({name: images}, skip_bad=skip_bad, **options)
+        return self._enroll({name: images}, pick, skip_bad, options)
 
     def enroll_people(
         self,
@@ -114,6 +118,15 @@ class Gallery:
         **options: Unpack[InputKeywords],
     ) -> list[Enrolled]:
         """`enroll` for a folder of people, a ``path;label`` list, or images by name."""
+        return self._enroll(photos, None, skip_bad, options)
+
+    def _enroll(
+        self,
+        photos: PathLike | Mapping[str, Source | Iterable[Source | Subject]],
+        pick: int | None,
+        skip_bad: bool,
+        options: InputKeywords,
+    ) -> list[Enrolled]:
         from eigenfaces.gallery.enrollment import enroll
         from eigenfaces.images.folders import expand, people_in
         from eigenfaces.normalization.normalizer import Normalizer
@@ -125,7 +138,9 @@ class Gallery:
         jobs = [(clean_name(name), image) for name in named for image in expand(named[name])]
         if not jobs:
             raise InvalidValueError("there is nothing to enroll: give at least one image")
-        return enroll(self._database, jobs, normalizer, skip_bad=skip_bad)
+        if pick is not None and (len(jobs) > 1 or pick < 1):
+            raise InvalidValueError("--pick takes one photo, and the number of a face, from 1")
+        return enroll(self._database, jobs, normalizer, pick=pick, skip_bad=skip_bad)
 
     def identify(
         self, image: Source, *, top: int = DEFAULT_TOP, **options: Unpack[OptionKeywords]
@@ -143,6 +158,29 @@ class Gallery:
         return verify(
             first, second, model=self._model or verification_model(self._database), **options
         )
+
+    def group(
+        self,
+        images: Source | Iterable[Source],
+        *,
+        features: PathLike | None = None,
+        **options: Any,
+    ) -> list[GroupedFace]:
+        """`eigenfaces.group`, with this gallery's names, and its face network if it has one.
+
+        The gallery need not exist.
+        """
+        from eigenfaces.gallery.fitting import verification_model
+        from eigenfaces.recognition.grouping import group_under
+        from eigenfaces.recognition.trainer import ready_model
+
+        model = (
+            verification_model(self._database)
+            if features is None
+            else ready_model(TrainingSettings(features=features))
+        )
+        recognizer = self.recognizer() if self.exists() and self.people() else None
+        return group_under(model, recognizer, images, **options)
 
     def recognizer(self, **options: Unpack[OptionKeywords]) -> Recognizer:
         """The gallery as it stands now, retrained if need be. It is cheap while nothing changes.
@@ -226,6 +264,14 @@ class Gallery:
     def rename(self, old: str, new: str) -> None:
         """Change a person's name."""
         self._database.change(lambda connection: people.rename(connection, old, new))
+
+    def merge(self, name: str, into: str) -> int:
+        """Give all of a person's faces to another, and drop the name. Returns how many."""
+        return self._database.change(lambda connection: people.refile(connection, name, into, None))
+
+    def move(self, name: str, other: str, *, face: int) -> None:
+        """Refile one of a person's faces, by its number in `faces`, under another name."""
+        self._database.change(lambda connection: people.refile(connection, name, other, face))
 
     def remove(self, name: str, *, face: int | None = None) -> int:
         """Forget a person, or one face, leaving no trace in the file. Returns the faces removed."""

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from dataclasses import asdict, dataclass
 
-from eigenfaces.errors import GalleryError
+from eigenfaces.errors import GalleryError, InvalidValueError
 from eigenfaces.recognition.settings import TrainingSettings
 from eigenfaces.text import clean_name
 
@@ -50,20 +50,57 @@ def rename(connection: sqlite3.Connection, old: str, new: str) -> None:
     try:
         connection.execute("UPDATE people SET name = ? WHERE id = ?", (clean_name(new), person))
     except sqlite3.IntegrityError:
-        raise GalleryError(f"{new!r} is enrolled already: choose another name") from None
+        raise GalleryError(
+            f"{new!r} is enrolled already: choose another name, or `merge` the two"
+        ) from None
 
 
 def remove(connection: sqlite3.Connection, name: str, face: int | None) -> int:
     """Delete one face, or all of them; a person goes with their last. Returns how many."""
-    person = _person(connection, name)
-    doomed = [(each.id,) for each in list_faces(connection, name) if face in (None, each.id)]
-    if not doomed:
-        raise GalleryError(f"{name!r} has no face {face}: `eigenfaces list NAME` shows the numbers")
-    connection.executemany("DELETE FROM faces WHERE id = ?", doomed)
-    connection.execute(
-        "DELETE FROM people WHERE id = ? AND id NOT IN (SELECT person FROM faces)", (person,)
-    )
+    person, doomed = _person(connection, name), _chosen_faces(connection, name, face)
+    connection.executemany("DELETE FROM faces WHERE id = ?", [(each,) for each in doomed])
+    _drop_if_empty(connection, person)
     return len(doomed)
+
+
+def refile(connection: sqlite3.Connection, name: str, other: str, face: int | None) -> int:
+    """Give one face to another person, who may be new, or all of them to one who is enrolled.
+
+    A photo that the other has already is stored once. Returns how many faces left `name`.
+    """
+    person, faces = _person(connection, name), _chosen_faces(connection, name, face)
+    if face is not None:
+        add_person(connection, clean_name(other))
+    if (target := _person(connection, other)) == person:
+        raise InvalidValueError(f"{name!r} and {other!r} are one name: give two people")
+    rows = [{"face": each, "from": person, "to": target} for each in faces]
+    connection.executemany("UPDATE OR IGNORE faces SET person = :to WHERE id = :face", rows)
+    connection.executemany("DELETE FROM faces WHERE id = :face AND person = :from", rows)
+    _drop_if_empty(connection, person)
+    return len(faces)
+
+
+def add_person(connection: sqlite3.Connection, name: str) -> None:
+    """Add a person unless they are there. Give them a face in the same transaction."""
+    connection.execute(  # OR IGNORE would leave gaps in the ids, by which the cache groups people
+        "INSERT INTO people (name) SELECT :name"
+        " WHERE NOT EXISTS (SELECT 1 FROM people WHERE name = :name)",
+        {"name": name},
+    )
+
+
+def _chosen_faces(connection: sqlite3.Connection, name: str, face: int | None) -> list[int]:
+    chosen = [each.id for each in list_faces(connection, name) if face in (None, each.id)]
+    if not chosen:
+        raise GalleryError(f"{name!r} has no face {face}: `eigenfaces list NAME` shows the numbers")
+    return chosen
+
+
+def _drop_if_empty(connection: sqlite3.Connection, person: int) -> None:
+    connection.execute(
+        "DELETE FROM people WHERE id = :id AND NOT EXISTS (SELECT 1 FROM faces WHERE person = :id)",
+        {"id": person},
+    )
 
 
 def read_settings(connection: sqlite3.Connection) -> TrainingSettings:

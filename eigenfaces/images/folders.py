@@ -40,7 +40,9 @@ def is_one_image(sources: object) -> bool:
     """Whether this stands for one image or folder, and not for several. RGB is one image."""
     if isinstance(sources, np.ndarray):
         return sources.ndim < 3 or (sources.ndim == 3 and sources.shape[2] in (1, 3, 4))
-    return isinstance(sources, str | bytes | DeadEnd) or not isinstance(sources, Iterable)
+    if isinstance(sources, str | bytes | bytearray | memoryview | DeadEnd):
+        return True
+    return hasattr(sources, "read") or not isinstance(sources, Iterable)
 
 
 def people_in(folder: PathLike) -> dict[str, list[Source]]:

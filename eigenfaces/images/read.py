@@ -1,11 +1,13 @@
 """A file or an array, however it was saved, becomes upright 8-bit grey."""
 
 import hashlib
+import io
 import os
 import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias
 
@@ -20,6 +22,7 @@ from eigenfaces.images.depth import decode_deep, loses_depth, stored_size, tiff_
 from eigenfaces.images.formats import read_header
 
 MAX_PIXELS = 260_000_000
+MAX_STREAM_BYTES = 2**28
 NOTE_KEY = "eigenfaces"
 
 _NEVER_SHRUNK = 384
@@ -42,7 +45,15 @@ class DeadEnd(NamedTuple):
     reason: str
 
 
-Source: TypeAlias = PathLike | Pixels | Image.Image | DeadEnd
+@dataclass(frozen=True)
+class Encoded:
+    """The bytes of an image file, and what to call it."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+Source: TypeAlias = PathLike | Pixels | Image.Image | bytes | IO[bytes] | Encoded | DeadEnd
 
 
 class Photo(NamedTuple):
@@ -61,7 +72,25 @@ def label_of(source: Source) -> str:
     """What to call a source in records and messages: a path as it was typed."""
     if isinstance(source, DeadEnd):
         return source.path
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else "the image"
+
+
+def in_memory(source: Source) -> Source:
+    """Bytes or an open file as `Encoded`, which can be read more than once; any other as it is."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return Encoded("the image", bytes(source))
+    if (read := getattr(source, "read", None)) is None:
+        return source
+    with _explained(source):
+        if isinstance(source, io.IOBase) and source.seekable():
+            source.seek(0)
+        content = read(MAX_STREAM_BYTES + 1)
+        if not isinstance(content, bytes):
+            raise UnfitError("the file must be opened in binary mode")
+        if len(content) > MAX_STREAM_BYTES:
+            raise UnfitError(f"over the limit of {MAX_STREAM_BYTES >> 20} MiB for a stream")
+    return Encoded(label_of(source), content)
 
 
 def digest_of(pixels: Pixels) -> bytes:
@@ -88,30 +117,37 @@ def read_photo(
     if isinstance(source, Image.Image):
         with _explained(source):
             return _decode(source.copy(), zoom_for, color)
-    if not isinstance(source, str | os.PathLike):
-        raise ImageError(f"an image must be a path or an array, not {type(source).__name__}")
-    with open_image(source) as image:
+    if not isinstance(file := in_memory(source), str | os.PathLike | Encoded):
+        raise ImageError(
+            f"an image must be a path, an array, bytes or an open file, not {type(file).__name__}"
+        )
+    with open_image(file) as image:
         return _decode(image, zoom_for, color)
 
 
 @contextmanager
-def open_image(path: PathLike) -> Iterator[Image.Image]:
+def open_image(source: PathLike | Encoded) -> Iterator[Image.Image]:
     """Open a file by its content, whatever its name; any failure within is an `ImageError`."""
-    with _explained(path):
-        status = Path(path).stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnfitError("it is a folder" if stat.S_ISDIR(status.st_mode) else "not a file")
-        if status.st_size == 0:
+    # Given a path, Pillow maps uncompressed TIFF files and then turns them wrongly.
+    with _explained(source), _open(source) as file:
+        if not file.read(1):
             raise UnfitError("the file is empty")
-        # Given a path, Pillow maps uncompressed TIFF files and then turns them wrongly.
-        with Path(path).open("rb") as file:
-            image = _identify(file)
-            _check_size(*image.size)
-            if loses_depth(image):
-                exif = image.info.get("exif")
-                image = decode_deep(file)
-                image.info["exif"] = exif or b""
-            yield image
+        file.seek(0)
+        image = _identify(file)
+        _check_size(*image.size)
+        if loses_depth(image):
+            exif = image.info.get("exif")
+            image = decode_deep(file)
+            image.info["exif"] = exif or b""
+        yield image
+
+
+def _open(source: PathLike | Encoded) -> IO[bytes]:
+    if isinstance(source, Encoded):
+        return io.BytesIO(source.content)
+    if not stat.S_ISREG(mode := Path(source).stat().st_mode):
+        raise UnfitError("it is a folder" if stat.S_ISDIR(mode) else "not a file")
+    return Path(source).open("rb")
 
 
 @contextmanager

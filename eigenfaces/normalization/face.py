@@ -28,12 +28,18 @@ class Face(NamedTuple):
         Where it was in its photo; empty for a face from a gallery.
     is_face : bool
         False if it was aligned, but the detector's classifier took it for something else.
+    number : int or None
+        Its place among its photo's faces, from 1, left to right.
+    image_landmarks : (5,) complex array or None
+        The landmarks in its photo.
     """
 
     crop: Pixels
     landmarks: Points | None = None
     box: Box = _NO_BOX
     is_face: bool = True
+    number: int | None = None
+    image_landmarks: Points | None = None
 
     @classmethod
     def cut(cls, image: Pixels, found: Detection, box: Box = _NO_BOX) -> "Face":
@@ -45,7 +51,8 @@ class Face(NamedTuple):
         """This face with landmarks, which are looked for if it has none yet."""
         if self.landmarks is not None:
             return self
-        return Face.cut(self.crop, shipped_detector().align_crop(self.crop), self.box)
+        face = Face.cut(self.crop, shipped_detector().align_crop(self.crop), self.box)
+        return face._replace(number=self.number)
 
     def resample(self, template: CropTemplate) -> Pixels:
         """The face in a template. With no landmarks, the whole crop is resized to fit."""

@@ -35,8 +35,11 @@ class Region:
         What is cut out of an aligned face. A face with no landmarks is only resized to its size.
     grid : (int, int)
         The rows and columns of cells.
-    reach, floor, band : float
-        See `orientation_maps` and `log_level`.
+    reach, floor : float
+        Gradients are divided by their mean size within a Gaussian of σ = `reach` pixels, plus
+        `floor`, under which contrast counts as noise.
+    band : float
+        The σ, in pixels, of a difference-of-Gaussians filter that comes first; 0 for none.
     warped : bool
         Whether each landmark is pulled to its mean position, which undoes some of a head's turn.
     weight : float

@@ -1,15 +1,10 @@
 """The one path from an image to its faces, shared by every command."""
 
-import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from io import BytesIO
-from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.arrays import Flags
 from eigenfaces.detection.detector import Detection, Detector, shipped_detector
@@ -17,16 +12,16 @@ from eigenfaces.detection.face_classifier import thumbnails
 from eigenfaces.detection.geometry import Box, SimilarityTransform
 from eigenfaces.errors import FaceError, ImageError, InvalidValueError, UnfitError
 from eigenfaces.images.read import (
-    NOTE_KEY,
     Photo,
     Source,
-    digest_of,
+    in_memory,
     label_of,
     out_of_memory,
     read_photo,
 )
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.pixels import resize_faces
+from eigenfaces.normalization.subject import Subject, choose_subject, each_as_subject, restore
 from eigenfaces.parallel import map_batches
 from eigenfaces.progress import track
 
@@ -43,28 +38,6 @@ _SHARP_FACE = 56
 _SHARP_CROP = 192
 _MAX_PLACES = 40_000
 """The most faces of the smallest size that an image may have room for: it bounds the memory."""
-_RIVAL = 0.75
-"""A face at least this wide, against the largest, leaves the subject of a photo in doubt."""
-
-
-class Subject(NamedTuple):
-    """The face that a photo is of, the photo's hash, and how many smaller faces were left."""
-
-    face: Face
-    digest: bytes
-    others: int = 0
-
-    def to_png(self) -> bytes:
-        """The crop, with a note from which `Normalizer.subject` restores this very face."""
-        landmarks = self.face.landmarks
-        points = None if landmarks is None else landmarks.view(np.float64).tolist()
-        text = PngInfo()
-        note = {"photo": self.digest.hex(), "crop": digest_of(self.face.crop).hex()}
-        text.add_text(NOTE_KEY, json.dumps(note | {"landmarks": points}))
-        Image.fromarray(self.face.crop).save(
-            file := BytesIO(), "PNG", pnginfo=text, compress_level=1
-        )
-        return file.getvalue()
 
 
 @dataclass(frozen=True)
@@ -98,41 +71,36 @@ class Normalizer:
 
     def faces(self, source: Source) -> list[Face]:
         """Every face in an image, largest first."""
-        with out_of_memory(source):
-            return self._faces(source, self.read(source))
+        source = in_memory(source)
+        return self._faces(source, self.read(source))
 
     def detect(self, photo: Photo, known: Sequence[Detection] = ()) -> list[Detection]:
         """Where the faces are, in the pixels of an image that `read` gave."""
         smallest = self._smallest(*sorted(photo.shape)) / photo.zoom
         return (self.detector or shipped_detector()).find(photo.pixels, smallest, known)
 
-    def subject(self, source: Source, *, central: bool = False) -> Subject:
-        """The face that is clearly the largest.
-
-        Rivals are a `FaceError`, unless `central` lets the one nearest the middle win.
-        """
-        photo = self.read(source)
-        # A photo is known by its pixels as they are read by default, whatever the options.
-        usual_zoom = _USUAL._photo_zoom(*sorted(photo.shape))
-        usual = photo if photo.zoom == usual_zoom else _USUAL.read(source)
-        if restored := _restore(usual):
+    def subject(self, source: Source, *, pick: int | None = None, central: bool = False) -> Subject:
+        """The face that an image is of; see `choose_subject`. An exported face is kept as it is."""
+        source = in_memory(source)
+        photo, usual = self._read_both(source)
+        if pick in (None, 1) and (restored := restore(usual)):
             return restored
-        with out_of_memory(source):
-            faces = self._faces(source, photo)
-        if not faces:
-            raise FaceError(f"{label_of(source)}: no face found", faces=0)
-        rivals = [face for face in faces if _size(face) >= _RIVAL * _size(faces[0])]
-        if len(rivals) > 1 and not central:
-            raise FaceError(
-                f"{label_of(source)}: {len(rivals)} faces of about the same size; "
-                "crop the photo to one person",
-                faces=len(rivals),
-            )
-        chosen = min(rivals, key=lambda face: _off_center(face.box, photo.shape))
-        return Subject(chosen, digest_of(usual.pixels), len(faces) - 1)
+        faces = self._faces(source, photo)
+        return choose_subject(faces, usual, label_of(source), pick=pick, central=central)
+
+    def every_subject(self, source: Source) -> list[Subject]:
+        """Every face in an image, from left to right, ready to be enrolled."""
+        source = in_memory(source)
+        photo, usual = self._read_both(source)
+        return each_as_subject(self._faces(source, photo), usual)
 
     def subjects(
-        self, sources: Sequence[Source | Subject], *, check: bool = True, central: bool = False
+        self,
+        sources: Sequence[Source | Subject],
+        *,
+        check: bool = True,
+        pick: int | None = None,
+        central: bool = False,
     ) -> Iterable[Subject | ImageError | FaceError]:
         """Each image's `subject`, or the error that says why it has none, on every core.
 
@@ -142,7 +110,9 @@ class Normalizer:
         def attempt(source: Source | Subject) -> Subject | ImageError | FaceError:
             try:
                 return (
-                    source if isinstance(source, Subject) else self.subject(source, central=central)
+                    source
+                    if isinstance(source, Subject)
+                    else self.subject(source, pick=pick, central=central)
                 )
             except (ImageError, FaceError) as error:
                 return error.with_traceback(None)  # a traceback would keep the whole photo
@@ -165,10 +135,27 @@ class Normalizer:
         results = map_batches(work, sources, 200 if self.cropped else 2)
         return track(results, "Finding faces", len(sources))
 
+    def _read_both(self, source: Source) -> tuple[Photo, Photo]:
+        """The image as `read` gives it, and as read by default, by which galleries know it."""
+        photo = self.read(source)
+        usual_zoom = _USUAL._photo_zoom(*sorted(photo.shape))
+        return photo, photo if photo.zoom == usual_zoom else _USUAL.read(source)
+
     def _faces(self, source: Source, photo: Photo) -> list[Face]:
-        """Cut out the faces. For those that `read` left too small, read the image again, finer."""
+        """Every face, largest first, numbered from left to right."""
         if self.cropped:
-            return [Face(photo.pixels, None, Box(0, 0, photo.shape[1], photo.shape[0]))]
+            return [Face(photo.pixels, box=Box(0, 0, photo.shape[1], photo.shape[0]), number=1)]
+        with out_of_memory(source):
+            faces = self._cut_faces(source, photo)
+        centers = [
+            (2 * face.box.x + face.box.width, face.box.y, place) for place, face in enumerate(faces)
+        ]
+        for number, (*_, place) in enumerate(sorted(centers), 1):
+            faces[place] = faces[place]._replace(number=number)
+        return faces
+
+    def _cut_faces(self, source: Source, photo: Photo) -> list[Face]:
+        """Cut out the faces. For those that `read` left too small, read the image again, finer."""
         faces, finer = [], None
         for found in self.detect(photo):
             if photo.zoom == 1 or found.head.width >= _SHARP_FACE:
@@ -209,19 +196,12 @@ def look_like_faces(faces: Sequence[Face]) -> Flags:
 
 
 def cut_face(photo: Photo, found: Detection) -> Face:
-    """Cut a finding out of a photo, with its box in the full-size image."""
+    """Cut a detection out of a photo, with its box and landmarks in the full-size image."""
     full = SimilarityTransform(
         (found.head.center + 0.5 + 0.5j) * photo.zoom, found.head.axis * photo.zoom
     )
-    return Face.cut(photo.pixels, found, full.box(photo.shape))
-
-
-def _size(face: Face) -> int:
-    return max(face.box.width, face.box.height)
-
-
-def _off_center(box: Box, shape: tuple[int, ...]) -> float:
-    return math.hypot(2 * box.x + box.width - shape[1], 2 * box.y + box.height - shape[0])
+    face = Face.cut(photo.pixels, found, full.box(photo.shape))
+    return face._replace(image_landmarks=(found.landmarks + 0.5 + 0.5j) * photo.zoom - 0.5 - 0.5j)
 
 
 def _crop_zoom(short: int, long: int) -> int:
@@ -230,18 +210,3 @@ def _crop_zoom(short: int, long: int) -> int:
 
 def _power_of_two(most: float) -> int:
     return 1 << max(int(most).bit_length() - 1, 0)
-
-
-def _restore(photo: Photo) -> Subject | None:
-    """The face in an exported file, unless the picture or its note has been edited."""
-    if photo.note is None:
-        return None
-    try:
-        note = json.loads(photo.note)
-        if note["crop"] != digest_of(photo.pixels).hex():
-            return None
-        points = note["landmarks"]
-        landmarks = points and np.array(points, np.float64).reshape(10).view(np.complex128)
-        return Subject(Face(photo.pixels, landmarks), bytes.fromhex(note["photo"]))
-    except (ValueError, TypeError, KeyError):
-        return None

@@ -19,8 +19,10 @@ KEPT_EIGENFACES = 100
 """After LDA, this many eigenfaces are kept, to draw and to measure the distance from face space."""
 MAX_DIRECTIONS = 300
 """More add nothing to accuracy on LFW, and slow the search."""
+_ONE_PHOTO_SHRINKAGE = 0.2
+"""With one photo a person, only augmented copies show how a face varies: trust them less."""
 _NUISANCE_WEIGHT = 0.5
-"""Made-up changes to a photo count for less than the real differences between a person's photos."""
+"""Augmented copies of a photo count for less than the real differences between a person's photos."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +71,18 @@ def fit_discriminant(subspace: Subspace, samples: Samples, method_name: str) -> 
     """Fit a method's LDA to the training faces' weights on the eigenfaces."""
     method = METHODS[method_name]
     assert method.shrinkage is not None
-    nuisance = None
+    nuisance, repeats = None, len(samples.labels) > samples.labels.max() + 1
     if samples.changes is not None:
         nuisance = samples.changes @ subspace.components.T * _NUISANCE_WEIGHT
     directions, _ = fit_lda(
         subspace.project(samples.vectors),
         samples.labels,
-        shrinkage=method.shrinkage,
+        shrinkage=method.shrinkage if repeats else _ONE_PHOTO_SHRINKAGE,
         nuisance=nuisance,
     )
     projection = directions[:, :MAX_DIRECTIONS].T @ subspace.components
-    typical_gain = float(np.linalg.norm(projection)) / len(projection) ** 0.5
+    rms_row_norm = float(np.linalg.norm(projection)) / len(projection) ** 0.5
     residual = float(subspace.leading(KEPT_EIGENFACES).residual(samples.vectors).max())
     return Discriminant(
-        projection, method.unit_length, method.residual_weight * typical_gain, residual
+        projection, method.unit_length, method.residual_weight * rms_row_norm, residual
     )

@@ -62,6 +62,8 @@ class Match:
     suggestion : str or None
         For an unknown face under ``pretrained``, the nearest person, if that is likely right.
         Up to 15% of strangers get one, so ask, and never treat it as a name.
+    number : int or None
+        The face's place in its photo, from 1, left to right.
     """
 
     status: Status
@@ -75,6 +77,7 @@ class Match:
     face_threshold: float | None = None
     reason: Reason | None = None
     suggestion: str | None = None
+    number: int | None = None
 
     @property
     def caption(self) -> str | None:

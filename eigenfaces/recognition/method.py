@@ -105,7 +105,7 @@ def make_templates(
 ) -> tuple[Floats, Integers]:
     """Enroll projected faces. A template is one face's weights, or the mean of one person's.
 
-    Returns the templates in the order of their people, and each one's person: a `TemplateIndex`.
+    Returns the arguments of a `TemplateIndex`: a row for each template, and each one's person.
     """
     if space.class_means:
         rows, owners = class_means(faces.to_rows(), labels), np.arange(labels.max() + 1)

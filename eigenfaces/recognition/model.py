@@ -18,6 +18,7 @@ from eigenfaces.files import MODEL, PathLike, replacing
 from eigenfaces.images.folders import is_one_image
 from eigenfaces.images.read import Source
 from eigenfaces.maths.pca import Subspace
+from eigenfaces.normalization.detect import DetectedFace
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.parallel import map_batches, map_each
@@ -29,15 +30,16 @@ from eigenfaces.recognition.settings import DEFAULT_FALSE_ACCEPT_RATE, METHODS, 
 from eigenfaces.recognition.templates import Projection
 from eigenfaces.recognition.thresholds import SpacingRule
 
-Images = Source | Face | Iterable[Source | Face]
+OneImage = Source | Face | DetectedFace
+Images = OneImage | Iterable[OneImage]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """A trained method. It names nobody: people are enrolled separately.
 
-    `normalize`, `project` and `reconstruct` take one image (a path, an array or a `Face`) or a
-    list of them, whose results are stacked. A model trained on ready crops takes each image as
+    `normalize`, `project` and `reconstruct` take one image or `DetectedFace`, or a list of
+    them, whose results are stacked. A model trained on ready crops takes each image as
     one; any other finds the image's subject, unless told ``cropped=True``. In Jupyter, a model
     shows its mean face and eigenfaces.
 
@@ -204,7 +206,9 @@ class Model:
         cropped = options.get("cropped", not self.space.features.aligned)
         normalizer = Normalizer(cropped, options.get("min_face"))
 
-        def face_of(image: Source | Face) -> Face:
+        def face_of(image: OneImage) -> Face:
+            if isinstance(image, DetectedFace):
+                return image.face
             return image if isinstance(image, Face) else normalizer.subject(image).face
 
         return list(map_each(face_of, [images] if _is_one(images) else images))  # type: ignore[arg-type]
@@ -215,14 +219,14 @@ class Model:
 
 @cache
 def pretrained_model() -> Model:
-    """The model in ``models/``, read on first use."""
+    """The shipped model of the ``pretrained`` method, read on first use."""
     return read_archive(Model, shipped("pretrained.npz"), "the shipped model")
 
 
 def reuse(model: Model | PathLike) -> Model:
     """A model, or its file, made ready for people that it may not have been trained on.
 
-    They lie as far outside its face space as strangers do, so that distance is no longer a weight.
+    They lie as far outside its face space as strangers do, so ε is no longer added to the weights.
     """
     given = model if isinstance(model, Model) else Model.load(model)
     if not isinstance(given.rule, SpacingRule):

@@ -1,10 +1,10 @@
 """The threshold of a face network.
 
 Face networks spread people over the unit sphere in much the same way, and the cosine between two
-people is about normal. Among n people, a false-accept rate r allows r / n for each. Blur moves any
+people is about normal. Among N people, a false-accept rate α allows α / N for each. Blur moves any
 face along the same few directions B, so the part of the cosine that lies there is no evidence:
 
-    least cosine = intercept + slope · Φ⁻¹(1 - r / n) + max(0, Bp · Bt),
+    least cosine = intercept + slope · probit(1 - α / N) + max(0, Bp · Bt),
 
 for a probe p and its nearest template t. As a distance, the threshold is √(2 - 2 · least cosine).
 """
@@ -46,7 +46,19 @@ class NetworkRule:
     ) -> Floats:
         """Each probe's threshold, (P,)."""
         templates, blur = index.templates.weights[nearest.people[:, 0]], self.blur_directions.T
-        shared = np.maximum(np.vecdot(probes.weights @ blur, templates @ blur), 0)
-        cosines = self.intercept - self.slope * NormalDist().inv_cdf(rate / index.people) + shared
-        thresholds: Floats = np.sqrt(2 - 2 * np.minimum(cosines, 0.99, dtype=float))
+        return self._from_blur(
+            np.vecdot(probes.weights @ blur, templates @ blur), rate, index.people
+        )
+
+    def pair_thresholds(
+        self, first: Projection, second: Projection, rate: float, enrolled: int
+    ) -> Floats:
+        """The threshold between each of A single faces and each of B: (A, B)."""
+        blur = self.blur_directions.T
+        return self._from_blur((first.weights @ blur) @ (second.weights @ blur).T, rate, enrolled)
+
+    def _from_blur(self, shared: Floats, rate: float, enrolled: int) -> Floats:
+        line = self.intercept - self.slope * NormalDist().inv_cdf(rate / enrolled)
+        cosines = np.minimum(line + np.maximum(shared, 0), 0.99, dtype=float)
+        thresholds: Floats = np.sqrt(2 - 2 * cosines)
         return thresholds

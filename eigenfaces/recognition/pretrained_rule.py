@@ -63,6 +63,13 @@ class PretrainedRule:
         terms = search_terms(probes, nearest.people[:, 0], index)
         return self.thresholds_from(terms, rate, index.people)
 
+    def pair_thresholds(
+        self, first: Projection, second: Projection, rate: float, enrolled: int
+    ) -> Floats:
+        """The threshold between each of A single faces and each of B: (A, B)."""
+        terms = stack_terms(np.minimum.outer(first.face_distances, second.face_distances))
+        return self.thresholds_from(terms, rate, enrolled)
+
     def thresholds_from(self, terms: Floats, rate: float, enrolled: int) -> Floats:
         """The thresholds, (...), that go with some (..., 5) `stack_terms`."""
         b = self.coefficients

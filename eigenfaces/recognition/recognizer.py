@@ -166,6 +166,7 @@ class Recognizer:
                     box=faces[place].box,
                     candidates=candidates,
                     reason=reason,
+                    number=faces[place].number,
                     suggestion=candidates[0].name if suggested[place] else None,
                 )
             )

@@ -3,11 +3,11 @@
 Take each enrolled face's distance to the nearest other person. The median of those is the
 gallery's *spacing*; one misfiled photo hardly moves it. Then
 
-    threshold = c · spacing,        face threshold = f · √(total variance of the training faces).
+    threshold = k · spacing,        face threshold = f · √(total variance of the training faces).
 
 A stranger comes nearer than the spacing, since the space holds all that sets the members apart but
-little of what sets a stranger apart. So c is small for a few faces and grows with their number,
-and f falls. c is also smaller where each person's photos disagree, as unposed ones do. Both are
+little of what sets a stranger apart. So k is small for a few faces and grows with their number,
+and f falls. k is also smaller where each person's photos disagree, as unposed ones do. Both are
 log-linear in `SpacingRule.terms`. Their coefficients, in ``models/thresholds.json``, are learned
 from many random galleries by ``scripts/train_thresholds.py``.
 """
@@ -44,12 +44,12 @@ class SpacingRule:
         The square root of their total variance.
     people, faces, components : int
         The size of the training set, and of the space.
-    agreement : float
-        The share of the training faces' variance that lies between people, and not within them
-        (the intraclass correlation). It is 0 with one photo a person.
+    intraclass_correlation : float
+        The share of the training faces' variance that lies between people, and not within them.
+        It is 0 with one photo a person.
     reused : bool
         Whether the gallery may hold other people than the training set. The spacing is then the
-        gallery's own, if that is less, and c has coefficients of its own.
+        gallery's own, if that is less, and k has coefficients of its own.
     """
 
     variant: str
@@ -58,7 +58,7 @@ class SpacingRule:
     people: int
     faces: int
     components: int
-    agreement: float = 0.0
+    intraclass_correlation: float = 0.0
     reused: bool = False
 
     people_needed: ClassVar[int] = 2
@@ -94,11 +94,11 @@ class SpacingRule:
         """The variables of the two regressions. Counts enter as inverses, which level off."""
         people, photos, rank = self.people, self.faces / self.people, self.faces - 1
         counts = np.array([people, photos, rank, self.components, enrolled])
-        agreement = [self.agreement, self.agreement / people**0.5]
-        return np.array([1, *agreement, *counts**-0.5, *counts**-1.0, rank**-2.0])
+        correlations = self.intraclass_correlation / np.array([1, people**0.5])
+        return np.array([1, *correlations, *counts**-0.5, *counts**-1.0, rank**-2.0])
 
     def predict(self, case: str, enrolled: int) -> Floats:
-        """The log of f, or of c at each calibrated rate. Terms are held to the range learned on."""
+        """The log of f, or of k at each calibrated rate. Terms are held to the range learned on."""
         tables = _coefficients()
         table = (tables.get(self.variant) or tables[pooled_variant(self.variant)])[case]
         terms = np.clip(self.terms(enrolled), table["least"], table["most"])
@@ -136,7 +136,7 @@ def pooled_variant(variant: str) -> str:
 
 @lru_cache(maxsize=64)
 def _factor(rule: SpacingRule, rate: float, enrolled: int) -> float:
-    """The factor c. Its log is linear in that of the rate, between the learned rates and beyond."""
+    """The factor k. Its log is linear in that of the rate, between the learned rates and beyond."""
     logs = np.maximum.accumulate(rule.predict("reused" if rule.reused else "own", enrolled))
     anchors = np.log(CALIBRATED_RATES)
     within = float(np.clip(math.log(rate), anchors[0], anchors[-1]))

@@ -6,7 +6,8 @@ from typing import Unpack
 
 from eigenfaces.errors import FaceError, ImageError, InvalidValueError, TooFewFacesError
 from eigenfaces.images.read import Source
-from eigenfaces.normalization.normalizer import Normalizer, Subject
+from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.normalization.subject import Subject
 from eigenfaces.recognition.model import fingerprints
 from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.recognition.settings import (

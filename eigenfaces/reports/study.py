@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels
 from eigenfaces.gallery.gallery import Gallery
-from eigenfaces.images.read import Source, label_of
+from eigenfaces.images.read import Source, in_memory, label_of
 from eigenfaces.normalization.face import Face
 from eigenfaces.recognition.match import NO_FACE, Match
 from eigenfaces.recognition.model import Model
@@ -72,6 +72,7 @@ def study_gallery(
 ) -> Study:
     """Follow the largest face of `image`, or else an enrolled face, through the gallery's model."""
     people = gallery.people()
+    image = None if image is None else in_memory(image)
     if image is None and people:
         options["cropped"] = gallery.crops(people[0].name, 1)[0].landmarks is None
     recognizer = gallery.recognizer(**options)

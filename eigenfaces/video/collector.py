@@ -8,7 +8,7 @@ import numpy as np
 from eigenfaces.arrays import Floats
 from eigenfaces.images.read import digest_of
 from eigenfaces.maths.lda import unit_length
-from eigenfaces.normalization.normalizer import Subject
+from eigenfaces.normalization.subject import Subject
 from eigenfaces.video.tracker import Sighting
 
 WANTED_VIEWS = 8

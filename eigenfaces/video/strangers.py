@@ -9,7 +9,7 @@ from pathlib import Path
 
 from eigenfaces.errors import OutputError
 from eigenfaces.files import VIEW, PathLike, replacing
-from eigenfaces.normalization.normalizer import Subject
+from eigenfaces.normalization.subject import Subject
 
 VIEWS_OF_A_STRANGER = 5
 MOST_STRANGERS = 200

@@ -12,7 +12,8 @@ from PIL import Image
 import eigenfaces as ef
 from eigenfaces.evaluation.dataset import Dataset, find_subjects
 from eigenfaces.images.read import read_photo
-from eigenfaces.normalization.normalizer import Normalizer, Subject
+from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.normalization.subject import Subject
 
 
 def prepare(data: Path, work: Path, haar: list[str]) -> None:

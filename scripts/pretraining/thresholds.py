@@ -1,7 +1,7 @@
 """Learning the coefficients of `SpacingRule` from random galleries of real people.
 
 For each data set and size of gallery, many galleries are drawn and trained by the product's own
-trainer. The other people's faces give the factor c at which each false-accept rate is just met.
+trainer. The other people's faces give the factor k at which each false-accept rate is just met.
 Data sets differ a little, so the regression follows the strict end of them: a low quantile.
 """
 
@@ -29,10 +29,11 @@ from eigenfaces.recognition.trainer import Trainer, train_on_samples
 _PHOTOS = (1, 2, 3, 5, 8)
 _FEW_COMPONENTS = (3, 10)
 _FACE_RECALL = 0.998
-_STRICT_END = 0.1
-"""The share of data sets and sizes that may exceed the rate aimed at."""
-_AIM = 0.9
-"""The share of the promised rate that is aimed at, since one run's galleries are a sample too."""
+_STRICT_END = {"eigen": 0.4, "fisher": 0.2, "robust": 0.2, "pooled": 0.1}
+"""The quantile of the regression. It is lower where data sets and features disagree more."""
+_SPARE_DEVIATIONS = 0.15
+"""The rate must hold with this many standard deviations over galleries to spare: the standard error
+of a run of about 50. A few look-alikes make the rate of small galleries vary most."""
 
 
 @dataclass
@@ -70,7 +71,7 @@ def observe(
         if components and (people not in (5, 20) or photos != 5):
             continue
         cell: dict[tuple[str, str, int], Observation] = defaultdict(Observation)
-        for repeat in range(math.ceil(effort * min(1200 / people, 200))):
+        for repeat in range(math.ceil(effort * min(1500 / people, 300))):
             gallery = _draw(labels, rng.choice(eligible, people, replace=False), photos, rng)
             if repeat == 0:
                 features = trainer.choose_features(gallery)
@@ -89,9 +90,11 @@ def observe(
                 observation.terms.append(model.rule.terms(abs(enrolled)))
                 observation.ratios.append(ratios)
         for (variant, case, _), each in cell.items():
-            levels = [_FACE_RECALL] if case == "face" else _AIM * np.array(CALIBRATED_RATES)
-            quantiles = np.quantile(np.concatenate(each.ratios), levels)
-            found[variant, case].append((np.mean(each.terms, axis=0), np.log(quantiles)))
+            if case == "face":
+                factors = [float(np.quantile(np.concatenate(each.ratios), _FACE_RECALL))]
+            else:
+                factors = [_safe_factor(each.ratios, rate) for rate in CALIBRATED_RATES]
+            found[variant, case].append((np.mean(each.terms, axis=0), np.log(factors)))
     return found
 
 
@@ -106,7 +109,8 @@ def fit_coefficients(observed: Iterable[tuple[Observations, bool]]) -> dict[str,
     table: dict[str, dict[str, object]] = defaultdict(dict)
     for (variant, case), rows in sorted(pooled.items()):
         terms, logs = (np.array(side) for side in zip(*rows, strict=True))
-        quantile = 1 - _STRICT_END if case == "face" else _STRICT_END
+        quantile = _STRICT_END["pooled" if "any" in variant else variant.partition(",")[0]]
+        quantile = {"own": quantile, "reused": min(quantile, 0.1), "face": 0.9}[case]
         regression = QuantileRegressor(quantile=quantile, alpha=1e-5, fit_intercept=False)
         table[variant][case] = {
             "coefficients": [regression.fit(terms, log).coef_.round(4).tolist() for log in logs.T],
@@ -114,6 +118,14 @@ def fit_coefficients(observed: Iterable[tuple[Observations, bool]]) -> dict[str,
             "most": terms.max(axis=0).round(5).tolist(),
         }
     return table
+
+
+def _safe_factor(galleries: list[Floats], rate: float) -> float:
+    """The largest factor under which these galleries' strangers keep to a rate."""
+    factors = np.quantile(np.concatenate(galleries), rate * np.linspace(0.3, 0.95, 27))
+    rates = np.array([(ratios[:, None] <= factors).mean(axis=0) for ratios in galleries])
+    safe = rates.mean(axis=0) + _SPARE_DEVIATIONS * rates.std(axis=0) <= rate
+    return float(factors[safe].max(initial=factors[0]))
 
 
 def _trials(

@@ -47,7 +47,7 @@ def test_the_main_job_across_processes_with_the_photos_gone(orl):
     )
     assert list(member) == [
         *("file", "status", "name", "distance", "threshold", "face_distance"),
-        *("box", "candidates", "error", "face_threshold", "reason", "suggestion"),
+        *("box", "candidates", "error", "face_threshold", "reason", "suggestion", "number"),
     ]
     assert (member["file"], member["status"], member["name"]) == ("./p.png", "known", "Ada")
     assert member["candidates"][0] == {"name": "Ada", "distance": member["distance"]}
@@ -263,3 +263,12 @@ def test_both_thresholds_are_taken_wherever_a_face_is_judged(gallery, orl, orl_f
     assert "<b>is s" in Path("explain.html").read_text("utf-8")
     options = "--protocol", "open-set:3", "--repeats", 1, "--threshold", "inf", "--size", "20x24"
     assert {r["strangers_named"] for r in records("evaluate", orl_folder, *options)} == {1}
+
+
+def test_verify_follows_the_rate_that_the_gallery_was_trained_with(gallery, orl):
+    pair = save(orl[1, 0], "a.png"), save(orl[9, 0], "b.png")
+    (expected,) = records("verify", *pair, "--false-accept-rate", 0.2)
+    gallery.train("pretrained", false_accept_rate=0.2)
+    assert records("verify", *pair) == [expected]
+    crowd = save(scene(orl[1, 0], orl[4, 0]), "crowd.png")
+    assert records("verify", pair[0], crowd, status=1)[0]["reason"] == "several_faces"

@@ -15,13 +15,13 @@ INTERRUPTED = """
 import os, signal, sys
 from eigenfaces.cli import main
 from eigenfaces.gallery import export
-name, write, written = sys.argv.pop(), export._write, []
+name, write, written = sys.argv.pop(), export.write_private, []
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def write_ten(*arguments):
     written.append(write(*arguments))
     if len(written) == 10:
         os.kill(os.getpid(), getattr(signal, name))
-export._write = write_ten
+export.write_private = write_ten
 main()
 """
 
@@ -42,7 +42,7 @@ def test_an_interrupted_export_cannot_pass_for_a_backup(gallery, exists, name, s
 
 @posix
 def test_an_export_to_a_full_disk_leaves_nothing(gallery):
-    assert "cannot export" in run("export", "out", status=1, **limited(FSIZE=999)).stderr
+    assert "cannot write out" in run("export", "out", status=1, **limited(FSIZE=999)).stderr
     assert [path.name for path in Path().iterdir()] == ["gallery.db"]
 
 

@@ -51,6 +51,22 @@ def test_a_gallery_behaves_like_a_dictionary(orl, tmp_path):
             if whole or not own:
                 del self.people[name]
 
+        @rule(name=NAMES, other=NAMES, whole=st.booleans())
+        def refile(self, name, other, whole):
+            if name == other or name not in self.people or (whole and other not in self.people):
+                with pytest.raises(ef.EigenfacesError):
+                    self.gallery.merge(name, other)
+                return
+            own = self.people[name]
+            moved = dict(own) if whole else dict([own.popitem()])
+            if whole:
+                self.gallery.merge(name, other)
+            else:
+                self.gallery.move(name, other, face=next(iter(moved.values())))
+            self.people[other] = moved | self.people.get(other, {})
+            if whole or not own:
+                del self.people[name]
+
         @rule(method=st.sampled_from(["pretrained", "eigen"]))
         def train(self, method):
             try:
