@@ -10,9 +10,9 @@ import numpy as np
 
 from eigenfaces.archive import read_archive, shipped
 from eigenfaces.arrays import Pixels, Points
+from eigenfaces.detection.convnet import ConvNet
 from eigenfaces.detection.geometry import SimilarityTransform
 from eigenfaces.detection.landmarks import regress
-from eigenfaces.detection.network import Network
 from eigenfaces.detection.suppression import overlap, suppress
 from eigenfaces.detection.windows import QUARTER_TURNS, propose, propose_upright
 from eigenfaces.parallel import batches
@@ -75,17 +75,17 @@ class Detector:
 
     Attributes
     ----------
-    proposer : Network
+    proposer : ConvNet
         Scores sliding windows; see `propose`.
-    verifier : Network
+    verifier : ConvNet
         Scores a proposal and places its landmarks; see `regress`.
-    crop_test : Network
+    crop_test : ConvNet
         Scores the `thumbnails` of crops. Above zero, a crop is a face with no need to align it.
     """
 
-    proposer: Network
-    verifier: Network
-    crop_test: Network
+    proposer: ConvNet
+    verifier: ConvNet
+    crop_test: ConvNet
 
     def find(
         self, image: Pixels, smallest: float, known: Sequence[Detection] = ()

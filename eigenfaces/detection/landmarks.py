@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, Points
+from eigenfaces.detection.convnet import ConvNet, log_levels
 from eigenfaces.detection.geometry import MEAN_SHAPE, CropTemplate, SimilarityTransform, warp
-from eigenfaces.detection.network import Network, log_levels
 
 PATCH = CropTemplate(48, 48, SimilarityTransform(23.5 + 24.5j, 17))
 """What the network sees: a face from hairline to chin, about as sharp as one of 40 pixels."""
@@ -33,13 +33,13 @@ def standardize(patches: Pixels) -> Floats:
 
 
 def regress(
-    network: Network, image: Pixels, starts: Sequence[SimilarityTransform], *, mirror: bool = False
+    network: ConvNet, image: Pixels, starts: Sequence[SimilarityTransform], *, mirror: bool = False
 ) -> tuple[Points, Floats]:
     """Run the network once on the patch at each start.
 
     Parameters
     ----------
-    network : Network
+    network : ConvNet
         Has eleven outputs for a `PATCH`: the log odds of a face, and each landmark's shift from
         `MEAN_SHAPE`, in eye distances.
     image : (H, W) array

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, Points
+from eigenfaces.detection.convnet import ConvNet, log_levels
 from eigenfaces.detection.geometry import FACE_WIDTH, CropTemplate, SimilarityTransform
-from eigenfaces.detection.network import Network, log_levels
 from eigenfaces.detection.suppression import suppress
 
 WINDOW = CropTemplate(32, 32, SimilarityTransform(15.5 + 15.5j, 10))
@@ -33,13 +33,13 @@ _STRIP_PIXELS = 2**17
 
 
 def propose(
-    network: Network, image: Pixels, smallest: float, thresholds: Sequence[float]
+    network: ConvNet, image: Pixels, smallest: float, thresholds: Sequence[float]
 ) -> list[list[SimilarityTransform]]:
     """Find the places that may hold a face.
 
     Parameters
     ----------
-    network : Network
+    network : ConvNet
         Has eight outputs for a `WINDOW`. Four are the log odds of a face at each quarter turn.
         Two are the face's shift from the middle, in eye distances, and two the complex logarithm
         of its axis: its size, and its tilt from that quarter turn.
@@ -80,7 +80,7 @@ def propose(
 
 
 def propose_upright(
-    network: Network, image: Pixels, smallest: float, threshold: float
+    network: ConvNet, image: Pixels, smallest: float, threshold: float
 ) -> list[SimilarityTransform]:
     """`propose` for upright faces alone."""
     return propose(network, image, smallest, (threshold, np.inf, np.inf, np.inf))[0]
@@ -101,7 +101,7 @@ def _pyramid(image: Pixels, smallest: float) -> Iterator[Pixels]:
         zoom /= SCALE_STEP
 
 
-def _score_windows(network: Network, level: Pixels) -> Floats:
+def _score_windows(network: ConvNet, level: Pixels) -> Floats:
     """The network's outputs for every window: (rows, columns, 8)."""
     far = _MARGIN + STRIDE // 2
     padded = cv2.copyMakeBorder(level, _MARGIN, far, _MARGIN, far, cv2.BORDER_REPLICATE)

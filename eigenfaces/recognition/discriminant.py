@@ -20,9 +20,9 @@ KEPT_EIGENFACES = 100
 MAX_DIRECTIONS = 300
 """More add nothing to accuracy on LFW, and slow the search."""
 _ONE_PHOTO_SHRINKAGE = 0.2
-"""With one photo a person, only augmented copies show how a face varies: trust them less."""
+"""With one photo a person, only augmented copies show how a face varies: trust S_w less."""
 _NUISANCE_WEIGHT = 0.5
-"""Augmented copies of a photo count for less than the real differences between a person's photos."""
+"""Augmented copies count for less than the real differences between one person's photos."""
 
 
 @dataclass(frozen=True, eq=False)

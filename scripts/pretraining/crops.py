@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Pixels
+from eigenfaces.detection.convnet import ConvNet
 from eigenfaces.detection.face_classifier import thumbnails
 from eigenfaces.detection.geometry import SimilarityTransform
-from eigenfaces.detection.network import Network
 from pretraining.augmentation import Portrait, pattern, restage
 from pretraining.negatives import faceless_scenes
 from pretraining.perceptron import fit_classifier
@@ -25,7 +25,7 @@ def train_crop_test(
     things: Sequence[Pixels],
     rng: np.random.Generator,
     effort: float,
-) -> Network:
+) -> ConvNet:
     """Fit crops of faces against patterns and things. The arguments are `train_detector`'s."""
     chosen = rng.integers(len(portraits), size=int(_FACES * effort))
     yes = thumbnails(np.array([_crop(portraits[index], rng) for index in chosen]))

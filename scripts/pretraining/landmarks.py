@@ -9,9 +9,9 @@ import torch
 from torch.nn import functional
 
 from eigenfaces.arrays import Pixels, Points
+from eigenfaces.detection.convnet import ConvNet
 from eigenfaces.detection.geometry import MEAN_SHAPE, SimilarityTransform
 from eigenfaces.detection.landmarks import PATCH, regress, standardize
-from eigenfaces.detection.network import Network
 from eigenfaces.detection.windows import QUARTER_TURNS, propose_upright
 from pretraining.augmentation import Portrait, pattern
 from pretraining.negatives import faceless_scenes
@@ -33,13 +33,13 @@ _LANDMARK_WEIGHT = 5
 
 
 def train_verifier(
-    proposer: Network,
+    proposer: ConvNet,
     faces: Sequence[Portrait],
     portraits: Sequence[Portrait],
     things: Sequence[Pixels],
     rng: np.random.Generator,
     effort: float,
-) -> Network:
+) -> ConvNet:
     """Fit the network that `regress` runs, against what `proposer` finds in scenes with no face.
 
     The other arguments are those of `train_detector`.
@@ -62,7 +62,7 @@ def train_verifier(
 
 
 def _false_starts(
-    proposer: Network,
+    proposer: ConvNet,
     portraits: Sequence[Portrait],
     things: Sequence[Pixels],
     rng: np.random.Generator,

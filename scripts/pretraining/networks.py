@@ -1,4 +1,4 @@
-"""Fitting a `Network` with PyTorch."""
+"""Fitting a `ConvNet` with PyTorch."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from eigenfaces.arrays import Floats
-from eigenfaces.detection.network import Network
+from eigenfaces.detection.convnet import ConvNet
 
 Layers = Sequence[tuple[int, int, int, int]]
 """Each layer's kernel size, stride, and numbers of input and output channels."""
@@ -71,7 +71,7 @@ class Learner:
             optimizer.zero_grad()
         return float(value.detach())
 
-    def network(self) -> Network:
+    def network(self) -> ConvNet:
         """The network so far, with each normalization folded into its convolution."""
         parts = []
         for depth, norm in enumerate(self._norms):
@@ -79,7 +79,7 @@ class Learner:
             parts += [self._kernel(depth).T * gain, norm.bias - gain * norm.running_mean]
         parts += [self._kernels[-1].T, self._bias]
         parameters = torch.cat([part.flatten() for part in parts]).detach().numpy()
-        return Network(np.array(self._layers), parameters.astype(np.float16))
+        return ConvNet(np.array(self._layers), parameters.astype(np.float16))
 
     def _kernel(self, depth: int) -> Any:
         """The first layer's kernels sum to zero, so that it ignores the exposure."""

@@ -3,12 +3,12 @@
 import numpy as np
 
 from eigenfaces.arrays import Floats
-from eigenfaces.detection.network import Network
+from eigenfaces.detection.convnet import ConvNet
 
 
 def fit_classifier(
     yes: Floats, no: Floats, *, units: int, steps: int, rng: np.random.Generator
-) -> Network:
+) -> ConvNet:
     """Minimize the logistic loss on balanced batches, by AdamW (Loshchilov and Hutter, 2019).
 
     The rows are standardized, and fresh noise is added to each batch. Without that noise, which
@@ -43,4 +43,4 @@ def fit_classifier(
             value -= rate * (first / (np.sqrt(second) + 1e-8) + 0.2 * value)
     hidden /= scale[:, None]
     layers = np.array([(1, 1, dimensions, units), (1, 1, units, 1)])
-    return Network(layers, np.concatenate([hidden.ravel(), offsets - mean @ hidden, output, bias]))
+    return ConvNet(layers, np.concatenate([hidden.ravel(), offsets - mean @ hidden, output, bias]))

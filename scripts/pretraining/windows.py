@@ -9,8 +9,8 @@ import torch
 from torch.nn import functional
 
 from eigenfaces.arrays import Floats, Pixels, Points
+from eigenfaces.detection.convnet import ConvNet, log_levels
 from eigenfaces.detection.geometry import SimilarityTransform
-from eigenfaces.detection.network import Network, log_levels
 from eigenfaces.detection.windows import QUARTER_TURNS, SCALE_STEP, STRIDE, WINDOW, propose_upright
 from pretraining.augmentation import Portrait
 from pretraining.negatives import faceless_scenes
@@ -31,7 +31,7 @@ def train_proposer(
     things: Sequence[Pixels],
     rng: np.random.Generator,
     effort: float,
-) -> Network:
+) -> ConvNet:
     """Fit the network that `propose` runs. The arguments are those of `train_detector`."""
     rounds = [int(steps * effort) for steps in _ROUNDS]
     learner = Learner(_LAYERS, sum(rounds), rng)
@@ -46,7 +46,7 @@ def train_proposer(
 
 
 def _mistakes(
-    network: Network | None, scene: Pixels, rng: np.random.Generator
+    network: ConvNet | None, scene: Pixels, rng: np.random.Generator
 ) -> list[SimilarityTransform]:
     """The network's best upright proposals; with no network yet, places at random."""
     if network is None:

@@ -21,7 +21,7 @@ def log_levels(images: Pixels) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class ConvNet:
     """Convolutions without padding, with a rectifier ``max(0, x)`` after all but the last.
 
     A fully connected layer is a convolution whose kernel covers its whole input.

@@ -3,9 +3,9 @@ import pytest
 from scipy.signal import correlate
 
 from eigenfaces.detection import windows
+from eigenfaces.detection.convnet import ConvNet
 from eigenfaces.detection.detector import shipped_detector
 from eigenfaces.detection.geometry import MEAN_SHAPE, SimilarityTransform
-from eigenfaces.detection.network import Network
 
 
 def test_a_network_equals_scipys_correlation():
@@ -13,7 +13,7 @@ def test_a_network_equals_scipys_correlation():
     parts = [rng.normal(size=shape) for shape in [(3, 3, 2, 4), 4, (1, 1, 4, 1), 1]]
     kernels, biases, weights, bias = parts
     layers = np.array([(3, 2, 2, 4), (1, 1, 4, 1)])
-    network = Network(layers, np.concatenate([part.ravel() for part in parts]))
+    network = ConvNet(layers, np.concatenate([part.ravel() for part in parts]))
     images = rng.normal(size=(2, 9, 12, 2))
     maps = [correlate(images, kernels[None, ..., n], "valid")[:, ::2, ::2] for n in range(4)]
     expected = np.maximum(np.concatenate(maps, axis=3) + biases, 0) @ weights[0, 0] + bias
