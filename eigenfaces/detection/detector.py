@@ -147,14 +147,17 @@ class Detector:
         height, width = image.shape
         tries = []
         for share in _CROP_FRAMINGS:
-            eyes = share * min(width, height)
-            start = SimilarityTransform(complex(width, height + 0.6 * eyes) / 2, eyes)
-            tries.append(self.examine(image, start))
+            tries.append(self.examine(image, _framed(image, share)))
             if tries[-1].score > enough:
                 break
         else:
             tries += self.find(image, max(0.4 * min(width, height), 0.05 * max(width, height), 20))
         return max(tries, key=lambda found: found.score)
+
+    def shows_face(self, image: Pixels) -> bool:
+        """Whether a ready crop is a face. One that is surely so at first sight is not aligned."""
+        (first,) = self._regress(image, [_framed(image, _CROP_FRAMINGS[0])])
+        return first.score > _SURE / 2 or self.align_crop(image, enough=0).score > 0
 
     def _verify(self, image: Pixels, starts: Sequence[SimilarityTransform]) -> list[Detection]:
         """`examine` proposals, best first, until a whole run of them holds no face."""
@@ -192,6 +195,13 @@ def distinct(detections: Sequence[Detection]) -> list[Detection]:
         [each.score for each in detections],
     )
     return sorted((detections[index] for index in kept), key=lambda each: -each.head.width)
+
+
+def _framed(crop: Pixels, share: float) -> SimilarityTransform:
+    """Where a face lies in a ready crop, if its eye distance is this share of the crop's width."""
+    height, width = crop.shape
+    eyes = share * min(width, height)
+    return SimilarityTransform(complex(width, height + 0.6 * eyes) / 2, eyes)
 
 
 def _uncovered(

@@ -191,7 +191,7 @@ def look_like_faces(faces: Sequence[Face]) -> Flags:
     detector = shipped_detector()
     verdicts = detector.crop_test.score(thumbnails(resize_faces(faces))) > 0
     for index in np.flatnonzero(~verdicts).tolist():
-        verdicts[index] = detector.align_crop(faces[index].crop, enough=0).score > 0
+        verdicts[index] = detector.shows_face(faces[index].crop)
     return verdicts
 
 

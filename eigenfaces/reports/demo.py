@@ -52,7 +52,7 @@ def run_demo(orl: Dataset, folder: Path) -> Iterator[Trial]:
     photos = orl.images.reshape(40, 10, *orl.images.shape[1:])
     members = {f"s{person + 1}": photos[person] for person in range(PEOPLE)}
     probes = {f"new photo of {name}": members[name][-1] for name in list(members)[1:5]}
-    probes |= {"a stranger": photos[PEOPLE, 0], "a cup of coffee": coffee()}
+    probes |= {"a stranger": photos[PEOPLE, 0], "a cup of coffee": coffee()[20:356, 150:426]}
     with TemporaryDirectory() as scratch:
         answers, models = {}, {}
         for method, (title, page) in _METHODS.items():
