@@ -16,8 +16,9 @@ from eigenfaces.recognition.templates import Projection, TemplateIndex
 
 _MIN_RECENT_COSINE = 0.5
 """Successive frames of one face lie above this cosine, and two people's faces seldom do."""
-_MIN_MEAN_COSINE = 0.33
-"""One face stays above this cosine with its track's mean, however the head turns."""
+_MIN_MEAN_COSINE = 0.28
+"""One face stays above this cosine with its track's mean: the sample clips' most turned head comes
+to 0.33. Nine in ten faces of other people lie below it."""
 FRAMES_TO_NAME = 3
 """The fewest frames in which a majority can outvote one bad frame."""
 

@@ -82,6 +82,12 @@ def test_the_sample_clips(data, gallery):
     assert set(names("two-people.gif")) == set(names("no-faces.mp4")) == {None}
 
 
+def test_a_head_that_turns_far_keeps_its_track(data):
+    frames = frames_of(data / "video" / "one-person-b.mkv")
+    for view in (frames, [cv2.flip(frame, 1) for frame in frames], [f[1:, 3:] for f in frames]):
+        assert {sighting.track for frame in follow(view, None) for sighting in frame} == {1}
+
+
 def test_enrolling_from_a_clip_with_no_gallery_yet(orl):
     clip = film(stage((orl[1, n // 8 % 10], 100 + n)) for n in range(120))
     found = records(
