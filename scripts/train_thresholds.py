@@ -26,10 +26,13 @@ from pretraining.thresholds import Observations, fit_coefficients, observe
 SETS = (
     *(("orl", "whole"), ("cfp/tune", "whole"), ("yaleb", "whole"), ("caltech", "boxes")),
     *(("orl", "aligned"), ("cfp/tune", "aligned"), ("caltech", "aligned"), ("lfw", "aligned")),
+    ("yaleb", "frontal"),
 )
-"""Each folder, and whether a face is the whole image, its box cut out, or aligned."""
-SMALL, LARGE = (2, 3, 5, 9, 17, 20, 30, 70), (100, 300, 900)
-"""Numbers of people. Only LFW has enough for the large galleries."""
+"""Each folder, and whether a face is aligned, its box cut out, or the whole image. The last set is
+whole images too, but only those lit from the front."""
+USUAL_SIZES = (2, 3, 5, 9, 17, 20, 30, 70)
+SIZES = {"caltech": (2, 3, 5, 7, 9, 11), "lfw": (100, 300, 900)}
+"""Numbers of people. Caltech has only 13, and only LFW has enough for the large galleries."""
 MOST_PHOTOS = {"lfw": 3}
 VARIANTS = {
     TrainingSettings("eigen"): 1,
@@ -61,8 +64,12 @@ def read_faces(folder: Path, framing: str) -> tuple[list[Face], Integers]:
     ]
     files = list(map(label_of, sources))
     dataset, kept = Dataset("", files, [Path(file).parent.name for file in files], sources), {}
-    for place, face in enumerate(find_subjects(dataset, Normalizer(framing == "whole")).faces):
-        if face is not None and light_angle(dataset.files[place]) < 26:
+    for place, face in enumerate(
+        find_subjects(dataset, Normalizer(framing in ("whole", "frontal"))).faces
+    ):
+        if face is not None and light_angle(dataset.files[place]) < (
+            12.5 if framing == "frontal" else 26
+        ):
             if framing == "boxes":
                 x, y, width, height = face.box
                 face = Face(
@@ -77,7 +84,7 @@ def observe_all(data: Path) -> Iterator[tuple[Observations, bool]]:
         faces, labels = read_faces(data / folder, framing)
         for settings, effort in VARIANTS.items():
             print(folder, framing, settings.title, flush=True)
-            sizes = LARGE if folder == "lfw" else SMALL
+            sizes = SIZES.get(folder, USUAL_SIZES)
             yield observe(faces, labels, settings, sizes, effort), settings.features is None
 
 

@@ -40,7 +40,9 @@ def migrate_model(entries: dict[str, Any]) -> dict[str, Any]:
         "rule.spread": math.sqrt(entries["space.subspace.total_variance"]),
         "rule.people": people,
         "rule.faces": max(len(entries.get("seen", ())), people),
-        "rule.components": len(entries["space.subspace.components"]),
+        "rule.components": len(
+            entries.get("space.projection", entries["space.subspace.components"])
+        ),
         "rule.reused": True,
     }
     if "space.projection" in entries:

@@ -43,7 +43,7 @@ class SpacingRule:
     spread : float
         The square root of their total variance.
     people, faces, components : int
-        The size of the training set, and of the space.
+        The size of the training set, and the number of directions that are compared.
     intraclass_correlation : float
         The share of the training faces' variance that lies between people, and not within them.
         It is 0 with one photo a person.
@@ -117,7 +117,7 @@ def fit_spacing_rule(
         math.sqrt(space.subspace.total_variance),
         index.people,
         len(labels),
-        len(space.subspace.components),
+        space.size - (space.discriminant is not None),  # less the weight that ε gives
         max(intraclass_correlation(samples.vectors, labels), 0) if repeats else 0.0,
     )
 

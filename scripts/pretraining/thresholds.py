@@ -18,6 +18,7 @@ from eigenfaces.arrays import Floats, Integers
 from eigenfaces.maths.pca import fit_pca
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.features import PIXELS, Features
+from eigenfaces.normalization.hog import FINE_HOG
 from eigenfaces.recognition.method import find_nearest, make_templates, project
 from eigenfaces.recognition.model import Model, reuse
 from eigenfaces.recognition.samples import Samples
@@ -29,8 +30,9 @@ from eigenfaces.recognition.trainer import Trainer, train_on_samples
 _PHOTOS = (1, 2, 3, 5, 8)
 _FEW_COMPONENTS = (3, 10)
 _FACE_RECALL = 0.998
-_STRICT_END = {"eigen": 0.4, "fisher": 0.2, "robust": 0.2, "pooled": 0.1}
-"""The quantile of the regression. It is lower where data sets and features disagree more."""
+_ALIGNED_MARGIN = 0.025
+"""Aligned faces come from any kind of photo, and four data sets cannot show the worst. This much
+less log k turns away about a quarter of the strangers that would pass."""
 _SPARE_DEVIATIONS = 0.15
 """The rate must hold with this many standard deviations over galleries to spare: the standard error
 of a run of about 50. A few look-alikes make the rate of small galleries vary most."""
@@ -109,8 +111,9 @@ def fit_coefficients(observed: Iterable[tuple[Observations, bool]]) -> dict[str,
     table: dict[str, dict[str, object]] = defaultdict(dict)
     for (variant, case), rows in sorted(pooled.items()):
         terms, logs = (np.array(side) for side in zip(*rows, strict=True))
-        quantile = _STRICT_END["pooled" if "any" in variant else variant.partition(",")[0]]
-        quantile = {"own": quantile, "reused": min(quantile, 0.1), "face": 0.9}[case]
+        if case != "face" and "crops" not in variant:
+            logs -= _ALIGNED_MARGIN
+        quantile = _quantile(variant, case)
         regression = QuantileRegressor(quantile=quantile, alpha=1e-5, fit_intercept=False)
         table[variant][case] = {
             "coefficients": [regression.fit(terms, log).coef_.round(4).tolist() for log in logs.T],
@@ -118,6 +121,17 @@ def fit_coefficients(observed: Iterable[tuple[Observations, bool]]) -> dict[str,
             "most": terms.max(axis=0).round(5).tolist(),
         }
     return table
+
+
+def _quantile(variant: str, case: str) -> float:
+    """The regression's quantile. It is the more extreme, the more the data sets disagree."""
+    if case == "face":
+        return 0.9
+    if case == "reused" or "crops" not in variant:
+        return 0.01
+    if FINE_HOG in variant:  # only crops that line up get it, and those are much alike
+        return 0.5
+    return {"eigen": 0.4, "fisher": 0.15, "robust": 0.3}[variant.partition(",")[0]]
 
 
 def _safe_factor(galleries: list[Floats], rate: float) -> float:
