@@ -46,7 +46,7 @@ VARIANTS = {
     TrainingSettings("robust", features="lbp"): 0.15,
     TrainingSettings("robust", features="pixels"): 0.15,
 }
-"""Each with its share of the galleries. Those with chosen features count only in the pool."""
+"""Each with its share of the galleries."""
 
 
 def light_angle(file: str) -> float:
@@ -79,13 +79,13 @@ def read_faces(folder: Path, framing: str) -> tuple[list[Face], Integers]:
     return list(kept.values()), dataset.labels[list(kept)]
 
 
-def observe_all(data: Path) -> Iterator[tuple[Observations, bool]]:
+def observe_all(data: Path) -> Iterator[Observations]:
     for folder, framing in SETS:
         faces, labels = read_faces(data / folder, framing)
         for settings, effort in VARIANTS.items():
             print(folder, framing, settings.title, flush=True)
             sizes = SIZES.get(folder, USUAL_SIZES)
-            yield observe(faces, labels, settings, sizes, effort), settings.features is None
+            yield observe(faces, labels, settings, sizes, effort)
 
 
 if __name__ == "__main__":

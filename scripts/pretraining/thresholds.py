@@ -22,7 +22,7 @@ from eigenfaces.normalization.hog import FINE_HOG
 from eigenfaces.recognition.method import find_nearest, make_templates, project
 from eigenfaces.recognition.model import Model, reuse
 from eigenfaces.recognition.samples import Samples
-from eigenfaces.recognition.settings import CALIBRATED_RATES, TrainingSettings
+from eigenfaces.recognition.settings import CALIBRATED_RATES, METHODS, TrainingSettings
 from eigenfaces.recognition.templates import TemplateIndex
 from eigenfaces.recognition.thresholds import SpacingRule, pooled_variant, variant_of
 from eigenfaces.recognition.trainer import Trainer, train_on_samples
@@ -100,14 +100,13 @@ def observe(
     return found
 
 
-def fit_coefficients(observed: Iterable[tuple[Observations, bool]]) -> dict[str, dict[str, object]]:
-    """The contents of ``thresholds.json``. Observations that are flagged get their own entry."""
+def fit_coefficients(observed: Iterable[Observations]) -> dict[str, dict[str, object]]:
+    """The contents of ``thresholds.json``."""
     pooled: Observations = defaultdict(list)
-    for some, own in observed:
+    for some in observed:
         for (variant, case), rows in some.items():
             pooled[pooled_variant(variant), case] += rows
-            if own:
-                pooled[variant, case] += rows
+            pooled[variant, case] += rows
     table: dict[str, dict[str, object]] = defaultdict(dict)
     for (variant, case), rows in sorted(pooled.items()):
         terms, logs = (np.array(side) for side in zip(*rows, strict=True))
@@ -129,9 +128,12 @@ def _quantile(variant: str, case: str) -> float:
         return 0.9
     if case == "reused" or "crops" not in variant:
         return 0.01
-    if FINE_HOG in variant:  # only crops that line up get it, and those are much alike
+    method, features = variant.split(", ")[:2]
+    if METHODS[method].features not in features:  # these get too few galleries to be sure of
+        return 0.05
+    if features == FINE_HOG:  # only crops that line up get it, and those are much alike
         return 0.5
-    return {"eigen": 0.4, "fisher": 0.15, "robust": 0.3}[variant.partition(",")[0]]
+    return {"eigen": 0.4, "fisher": 0.15, "robust": 0.3}[method]
 
 
 def _safe_factor(galleries: list[Floats], rate: float) -> float:
