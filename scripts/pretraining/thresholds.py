@@ -33,6 +33,8 @@ _FACE_RECALL = 0.998
 _ALIGNED_MARGIN = 0.025
 """Aligned faces come from any kind of photo, and four data sets cannot show the worst. This much
 less log k turns away about a quarter of the strangers that would pass."""
+_DETECTED_MARGIN = 0.15
+"""The detector has passed an aligned face already, so log f allows this much more."""
 _SPARE_DEVIATIONS = 0.15
 """The rate must hold with this many standard deviations over galleries to spare: the standard error
 of a run of about 50. A few look-alikes make the rate of small galleries vary most."""
@@ -110,8 +112,8 @@ def fit_coefficients(observed: Iterable[Observations]) -> dict[str, dict[str, ob
     table: dict[str, dict[str, object]] = defaultdict(dict)
     for (variant, case), rows in sorted(pooled.items()):
         terms, logs = (np.array(side) for side in zip(*rows, strict=True))
-        if case != "face" and "crops" not in variant:
-            logs -= _ALIGNED_MARGIN
+        if "crops" not in variant:
+            logs += _DETECTED_MARGIN if case == "face" else -_ALIGNED_MARGIN
         quantile = _quantile(variant, case)
         regression = QuantileRegressor(quantile=quantile, alpha=1e-5, fit_intercept=False)
         table[variant][case] = {

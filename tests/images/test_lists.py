@@ -64,6 +64,6 @@ def test_a_list_serves_wherever_a_folder_does():
     found = records("enroll", "--people", listed(head="gone.png;0\n"), "--cropped", status=1)
     assert [each["status"] for each in found] == ["error", *["added"] * 4]
     options = listed(), "--method", "eigen", "--cropped"
-    assert "4 faces of 2 people" in run("train", *options, "--output", "m.npz").stderr
+    assert "4 photos of 2 people" in run("train", *options, "--output", "m.npz").stderr
     (result,) = records("evaluate", *options, "--probes", "set/list.csv")
     assert (result["rank1"], result["probes"]) == (1, 4)

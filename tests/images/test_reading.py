@@ -17,6 +17,7 @@ from PIL import Image
 from skimage.io import imsave
 
 import eigenfaces as ef
+from eigenfaces.detection.detector import Detector
 from eigenfaces.images.folders import expand
 from eigenfaces.images.read import read_photo
 
@@ -210,13 +211,26 @@ def test_pillows_own_pixel_limit_does_not_apply(photo, ending, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
 def test_an_image_that_exhausts_the_memory_ends_no_batch(gallery, orl):
-    good, crowd = save(orl[1, 5], "good.png"), save(np.tile(orl[1, 5], (42, 51)), "crowd.png")
-    options = {"status": 1, **capped(0.4)}
-    found = records("identify", good, crowd, good, "--min-face", 24, **options)
+    good, options = save(orl[1, 5], "good.png"), {"status": 1, **capped(0.4)}
+    Image.new("L", (15_000, 15_000)).save("huge.png", compress_level=1)
+    found = records("identify", good, "huge.png", good, "--min-face", 80, **options)
     assert [record["name"] for record in found] == ["s2", None, "s2"]
-    assert "crowd.png: too large for the memory" in found[1]["error"]
-    found = records("enroll", "s2", crowd, good, "--min-face", 24, **options)
+    assert "huge.png: too large for the memory" in found[1]["error"]
+    found = records("enroll", "s2", "huge.png", good, "--min-face", 80, **options)
     assert [record["status"] for record in found] == ["error", "added"]
+
+
+def test_an_image_that_exhausts_the_memory_in_the_search_ends_no_batch(gallery, orl, monkeypatch):
+    find = Detector.find
+
+    def greedy(self, image, *arguments):
+        return find(self, image, *arguments) if len(image) < 200 else np.empty(2**60, np.uint8)
+
+    monkeypatch.setattr(Detector, "find", greedy)
+    images = [orl[1, 5], np.tile(orl[1, 5], (3, 3)), orl[1, 6]]
+    found = [each[0] for each in gallery.recognizer().identify_many(images)]
+    assert [match.name for match in found] == ["s2", None, "s2"]
+    assert "too large for the memory" in found[1].error
 
 
 @pytest.mark.parametrize("ending", ["jpg", "png", "webp"])

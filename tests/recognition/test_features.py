@@ -41,7 +41,9 @@ def test_every_method_takes_every_classical_kind(orl, method, features):
     assert names(recognizer, orl[:10, 0]) == [f"s{n}" for n in range(10)]
     nearest = [each[0].candidates[0].name for each in recognizer.identify_many(orl[:10, 7])]
     assert sum(name == f"s{n}" for n, name in enumerate(nearest)) >= 9
-    assert names(recognizer, orl[10:, :4]).count(None) >= 117
+    assert (
+        names(recognizer, orl[10:]).count(None) >= 0.975 * 300
+    )  # the promise is for the mean gallery
     recognizer.model.save("model.npz")
     assert ef.Model.load("model.npz").digest == recognizer.model.digest
 

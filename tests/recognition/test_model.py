@@ -2,6 +2,7 @@ import io
 import json
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from conftest import ROOT, save, scene
@@ -63,6 +64,8 @@ def test_a_model_of_format_1_gives_the_same_distances(name):
     options = {"model": FORMAT_1 / f"{name}.npz", "cropped": export.name == "export-crops"}
     verdicts = [ef.verify(first, other, **options) for other in others]
     distances = [verdict.distance for verdict in verdicts]
-    assert distances == pytest.approx(RELEASED[name]["distances"], abs=2e-3)
+    # They were made with OpenCV 5. OpenCV 4 rounds its warps to a 32nd of a pixel.
+    tolerance = 2e-3 if cv2.__version__ >= "5" or options["cropped"] else 0.03
+    assert distances == pytest.approx(RELEASED[name]["distances"], abs=tolerance)
     assert not any(verdicts[1:]), "these are other people"
     assert ef.verify(first, first, **options)

@@ -36,9 +36,22 @@ def patterns():
 
 
 @pytest.mark.parametrize(
-    ("method", "floor"), [("eigen", 48), ("fisher", 58), ("robust", 84), ("pretrained", 88)]
+    ("method", "cropped", "floor"),
+    [
+        *[
+            ("eigen", True, 55),
+            ("fisher", True, 66),
+            ("robust", True, 84),
+            ("pretrained", True, 94),
+        ],
+        *[
+            ("eigen", False, 50),
+            ("fisher", False, 66),
+            ("robust", False, 73),
+            ("pretrained", False, 94),
+        ],
+    ],
 )
-@pytest.mark.parametrize("cropped", [True, False])
 def test_members_are_named_and_strangers_are_not(orl, trained, method, floor, cropped):
     recognizer = trained(method, cropped)
     members = [each[0] for each in recognizer.identify_many(orl[:20, 5:].reshape(-1, 112, 92))]
