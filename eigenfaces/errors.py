@@ -1,8 +1,15 @@
 """The exceptions the library raises. Every message says what to change."""
 
+from typing import Self
+
 
 class EigenfacesError(Exception):
     """Base of every error that this package raises on purpose."""
+
+    def detached(self) -> Self:
+        """This error without its traceback and causes, whose frames may hold a whole photo."""
+        self.__cause__ = self.__context__ = None
+        return self.with_traceback(None)
 
 
 class MissingLibraryError(EigenfacesError, ImportError):

@@ -46,7 +46,7 @@ def detect(
         try:
             return ef.detect(source, min_face=min_face)
         except ImageError as error:
-            return error.with_traceback(None)
+            return error.detached()
 
     def records() -> Iterator[dict[str, Any]]:
         nonlocal found, errors

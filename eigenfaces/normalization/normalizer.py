@@ -115,7 +115,7 @@ class Normalizer:
                     else self.subject(source, pick=pick, central=central)
                 )
             except (ImageError, FaceError) as error:
-                return error.with_traceback(None)  # a traceback would keep the whole photo
+                return error.detached()
 
         def work(batch: list[Source | Subject]) -> list[Subject | ImageError | FaceError]:
             found = [attempt(source) for source in batch]

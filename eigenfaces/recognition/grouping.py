@@ -110,7 +110,7 @@ def group_under(
         try:
             subjects = normalizer.every_subject(sources[photo])
         except ImageError as error:
-            return error.with_traceback(None)
+            return error.detached()
         faces = [subject.face for subject in subjects]
         projection = model.project_faces(faces)
         names: list[str | None] = [None] * len(faces)
