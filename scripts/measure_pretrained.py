@@ -109,6 +109,9 @@ def measure_set(folder: Path) -> None:
             experiment, np.arange(len(labels)), enrolled, photos, CALIBRATED_RATES
         )
         row(f"{enrolled} enrolled", shares)
+    for count in (1, 9) if photos > 1 else ():
+        result = identify(experiment, dataset, Protocol("open-set", count), 5)
+        row(f"5 enrolled, {count} photos: named", [result.members_named, result.strangers_named])
 
 
 def measure_spoiling(folder: Path) -> None:
@@ -125,9 +128,13 @@ def measure_left_out(data: Path) -> None:
     print("\nthe rule fitted without each set: its strangers named with 1, 5 and 40 enrolled")
     pools = read_pools(data, RNG)
     own = {name: list(run_trials(MODEL.space, [pool], RNG)) for name, (pool, _) in pools.items()}
+    fitted = {
+        name: list(run_trials(MODEL.space, [pool], RNG, cautious=name in CLEAN_SETS))
+        for name, (pool, _) in pools.items()
+    }
     for name in own:
         spoiled = [pool for other in pools if other != name for pool in pools[other][1]]
-        trials = [each for other in own if other != name for each in own[other]]
+        trials = [each for other in own if other != name for each in fitted[other]]
         trials += run_trials(MODEL.space, spoiled, RNG)
         rule = PretrainedRule(fit_coefficients(trials), RULE.face_threshold, RULE.poor_distance)
         row(name + " (hard light)" * (name == HARD_LIGHT), [accepted(rule, t) for t in own[name]])

@@ -48,7 +48,7 @@ def test_the_readmes_commands():
     ]
     outputs = [run(*words[1:]).stdout for words in examples if words[1] != "webcam"]
     assert len(outputs) >= 4
-    assert re.search(r"party.jpg +known +Ada", "".join(outputs))
+    assert re.search(r"party.jpg +\d+ +known +Ada", "".join(outputs))
 
 
 @pytest.mark.usefixtures("_photos")

@@ -4,15 +4,16 @@ No one distance serves every photo, since strangers come nearer when they share 
 of sunglasses. So a linear quantile regression (Koenker and Bassett, 1978) predicts the cosine c
 that only a share α of strangers would reach with the nearest of N people:
 
-    artanh c = b₀ + b₁ √(-ln p) + b₂ min(ε, εₖ)² + (b₃ s + b₄) / (N + 1) + b₅ L + b₆ / n.
+    artanh c = b₀ + b₁ √(-ln p) + b₂ min(ε, εₖ)² + (b₃ s + b₄) / (N + 1) + b₅ a + b₆ / √n.
 
 - p = 1 - (1 - α)^(1/N) is the rate allowed for each person. A normal tail falls as √(-ln p) grows.
 - ε is the probe's distance from face space, and εₖ the mean of those of the person's photos. Only
   if both are large can the two be spoiled alike.
 - s is the sum of the probe's cosines with everybody else enrolled, which shows what they all share.
   A small gallery cannot show that, and b₄ makes up for it.
-- L is the length of the mean of the person's n unit weights. It is near 1 for posed photos, which
-  agree so well that look-alikes show through.
+- a is the mean cosine between the person's photos. The clearer photos are, the better they agree,
+  and the more a look-alike shows through. One photo cannot tell, and is taken as clearest: a = 1.
+- n is the number of the person's photos. Their mean loses noise, with the same effect.
 
 Weights have unit length, so the threshold on their distance is √(2 - 2c). The coefficients are
 learned by ``scripts/train_face_space.py``.
@@ -92,6 +93,7 @@ def search_terms(
     `left_out` names another person for each probe, who is taken as not enrolled.
     """
     templates = index.templates.take(people)
+    counts, lengths = index.face_counts[people], index.mean_lengths[people]
     others = index.weight_sum - templates.weights
     if left_out is not None:
         others -= index.templates.weights[left_out]
@@ -99,8 +101,8 @@ def search_terms(
         np.minimum(probes.face_distances, templates.face_distances),
         np.vecdot(probes.weights, others),
         index.people - (left_out is not None),
-        index.mean_lengths[people],
-        index.face_counts[people],
+        np.where(counts > 1, (counts * lengths**2 - 1) / np.maximum(counts - 1, 1), 1),
+        counts,
     )
 
 
@@ -108,10 +110,10 @@ def stack_terms(
     face_distances: Floats,
     shared: Floats | float = 0,
     enrolled: int = 1,
-    mean_lengths: Floats | float = 1,
+    agreements: Floats | float = 1,
     face_counts: Floats | float = 1,
 ) -> Floats:
-    """What b₂ to b₆ multiply, (..., 5), from min(ε, εₖ) of any shape, s, N, L and n.
+    """What b₂ to b₆ multiply, (..., 5), from min(ε, εₖ) of any shape, s, N, a and n.
 
     The defaults are those of two single faces.
     """
@@ -119,6 +121,6 @@ def stack_terms(
     terms[..., 0] = face_distances**2
     terms[..., 1] = shared / (enrolled + 1)
     terms[..., 2] = 1 / (enrolled + 1)
-    terms[..., 3] = mean_lengths
-    terms[..., 4] = 1 / face_counts
+    terms[..., 3] = agreements
+    terms[..., 4] = face_counts**-0.5
     return terms

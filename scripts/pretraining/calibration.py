@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from eigenfaces.arrays import Floats, Integers
+from eigenfaces.maths.lda import class_means, unit_length
 from eigenfaces.normalization.face import Face
 from eigenfaces.parallel import map_each
 from eigenfaces.recognition.method import FaceSpace, find_nearest, make_templates, project
@@ -28,7 +29,7 @@ _GALLERIES = {1: 400, 5: 800, 40: 100}
 """For each number of people, how many galleries are drawn from each kind of pool."""
 _STRANGERS = 50_000
 """The most strangers' faces that are tried at each size."""
-_PHOTOS = (1, 3, 8)
+_PHOTOS = (1, 3, 10)
 _SMOOTHING = 0.01
 """The pinball loss is rounded over this width, a tenth of the spread of strangers' cosines."""
 
@@ -42,11 +43,14 @@ class Pool(NamedTuple):
     labels : (N,) array
     originals : (N, D) array or None
         The same photos before they were spoiled.
+    weight : float
+        How much it counts in the fit.
     """
 
     vectors: Floats
     labels: Integers
     originals: Floats | None = None
+    weight: float = 1
 
 
 class Trials(NamedTuple):
@@ -55,6 +59,7 @@ class Trials(NamedTuple):
     enrolled: int
     terms: Floats
     distances: Floats
+    weight: float = 1
 
 
 def spoiled_pools(
@@ -87,9 +92,10 @@ def calibrate(
     spoiled: Sequence[Sequence[Pool]],
     rng: np.random.Generator,
 ) -> PretrainedRule:
-    """Fit the rule. Each `clean` pool counts as much as each list of `spoiled` ones."""
+    """Fit the rule. Each list of `spoiled` pools counts as one pool."""
     kinds = [*([pool] for pool in clean), *spoiled]
-    trials = [each for pools in kinds for each in run_trials(space, pools, rng)]
+    trials = [each for pool in clean for each in run_trials(space, [pool], rng, cautious=True)]
+    trials += [each for pools in spoiled for each in run_trials(space, pools, rng)]
     distances = [space.subspace.decompose(pool.vectors)[1] for pools in kinds for pool in pools]
     farthest = float(np.concatenate(distances).max())
     poor = float(np.quantile(np.concatenate(distances[: len(clean)]), 0.99))
@@ -97,10 +103,17 @@ def calibrate(
 
 
 def run_trials(
-    space: FaceSpace, pools: Sequence[Pool], rng: np.random.Generator
+    space: FaceSpace, pools: Sequence[Pool], rng: np.random.Generator, *, cautious: bool = False
 ) -> Iterator[Trials]:
-    """Search for strangers in galleries of every size that these pools can fill."""
+    """Search for strangers in galleries of every size that these pools can fill.
+
+    One photo cannot show how clear it is, and look-alikes are nearest in the clearest photos. So
+    with `cautious`, galleries of one photo a person and their strangers are `_clearest` faces.
+    """
     faces = [project(space, pool.vectors) for pool in pools]
+    lone = [
+        _clearest(f, pool.labels) if cautious else f for f, pool in zip(faces, pools, strict=True)
+    ]
     originals = [None if p.originals is None else project(space, p.originals) for p in pools]
     for enrolled, galleries in _GALLERIES.items():
         terms, distances = [], []
@@ -114,17 +127,25 @@ def run_trials(
             labels, clean = pools[place].labels, originals[place]
             chosen = draw_photos(labels, rng.choice(eligible, enrolled, replace=False), photos, rng)
             owners = np.repeat(np.arange(enrolled), photos)
-            rows = faces[place].take(chosen).to_rows()
+            source = (lone if photos == 1 else faces)[place]
+            rows = source.take(chosen).to_rows()
             if clean is not None:  # the hard case: no other member shows what the spoiling is like
                 rows[photos:] = clean.take(chosen[photos:]).to_rows()
             index = TemplateIndex(*make_templates(space, Projection.from_rows(rows), owners))
             others = rng.permutation(np.flatnonzero(~np.isin(labels, labels[chosen])))
-            strangers = faces[place].take(others[: _STRANGERS // galleries])
+            strangers = source.take(others[: _STRANGERS // galleries])
             nearest = find_nearest(index, strangers, 1)
             terms.append(search_terms(strangers, nearest.people[:, 0], index))
             distances.append(nearest.distances[:, 0])
         if terms:
-            yield Trials(enrolled, np.vstack(terms), np.concatenate(distances))
+            yield Trials(enrolled, np.vstack(terms), np.concatenate(distances), pools[0].weight)
+
+
+def _clearest(faces: Projection, labels: Integers) -> Projection:
+    """Each face replaced by the mean of its person's, which is as free of noise as can be."""
+    people = np.unique(labels, return_inverse=True)[1]
+    means = Projection.from_rows(class_means(faces.to_rows(), people)[people])
+    return means._replace(weights=unit_length(means.weights))
 
 
 def fit_coefficients(trials: Sequence[Trials]) -> Floats:
@@ -141,8 +162,9 @@ def fit_coefficients(trials: Sequence[Trials]) -> Floats:
     scores = np.arctanh(np.minimum(cosines, 0.999))
     by_trial = [[rate_term(rate, each.enrolled) for each in trials] for rate in CALIBRATED_RATES]
     rate_terms = np.repeat(by_trial, sizes, axis=1)
-    # Each set of trials counts equally, and so does each rate, whose loss grows with it.
-    weights = np.repeat(1 / np.array(sizes), sizes) / levels / len(trials)
+    # A set of trials counts by its weight, whatever its size. A rate's loss grows with the rate.
+    shares = np.array([each.weight for each in trials]) / sizes / len(trials)
+    weights = np.repeat(shares, sizes) / levels
 
     def loss(b: Floats) -> tuple[float, Floats]:
         excess = scores - b[0] - b[1] * rate_terms - terms @ b[2:]

@@ -17,7 +17,8 @@ from pretraining.calibration import Pool, calibrate, spoiled_pools
 from pretraining.face_space import FEATURES, fit_space
 from pretraining.fairface import read_fairface
 
-CLEAN_SETS = ("orl", "caltech", "cfp/tune")
+CLEAN_SETS = {"orl": 1, "caltech": 1, "cfp/tune": 3}
+"""With their weights: the unposed set counts as much as the posed ones and Yale B together."""
 HARD_LIGHT = "yaleb"
 CHANGE_DRAWS = 4500
 """Three times as many of each kind of change as there are eigenfaces."""
@@ -53,7 +54,7 @@ def read_pools(data: Path, rng: np.random.Generator) -> dict[str, tuple[Pool, li
         dataset = Dataset.from_folder(data / name)
         faces, found = find_faces(dataset, cropped=name == HARD_LIGHT)
         labels, draws = dataset.labels[found], _SPOILED_DRAWS if name in CLEAN_SETS else 0
-        whole = Pool(extract_all(FEATURES, faces), labels)
+        whole = Pool(extract_all(FEATURES, faces), labels, weight=CLEAN_SETS.get(name, 1))
         pools[name] = whole, spoiled_pools(faces, labels, draws, rng)
     return pools
 

@@ -40,14 +40,14 @@ def test_eigen_and_fisher_on_the_first_five(orl_set):
 
 @pytest.mark.parametrize(
     ("method", "photos", "floor"),
-    [("pretrained", 1, 0.94), ("pretrained", 5, 0.997), ("robust", 5, 0.997)],
+    [("pretrained", 1, 0.965), ("pretrained", 5, 0.997), ("robust", 5, 0.997)],
 )
 def test_orl(orl_set, method, photos, floor):
     assert measure(orl_set, method, protocol=f"random:{photos}").rank1 >= floor
 
 
 def test_caltech_from_one_photo(data):
-    assert measure(data / "caltech", protocol="random:1").rank1 >= 0.97
+    assert measure(data / "caltech", protocol="random:1").rank1 >= 0.985
 
 
 @pytest.mark.parametrize("people", [1, 5, 10])
@@ -56,7 +56,7 @@ def test_a_household_is_named_and_its_visitors_are_not(request, orl_set, name, p
     dataset = orl_set if name == "orl" else request.getfixturevalue("data") / name
     result = measure(dataset, protocol="open-set:3", enrolled=people, repeats=200)
     assert result.strangers_named <= 0.01
-    assert result.members_named >= (0.92 if people <= 5 else 0.9)
+    assert result.members_named >= (0.97 if people <= 5 else 0.96)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_the_threshold_is_the_documented_formula(faces):
     others = sum(probe.weights[0] @ mean / np.linalg.norm(mean) for mean in means[::2])
     distance = min(probe.face_distances[0], people[1].face_distances.mean())
     rate = math.sqrt(-math.log(1 - 0.99 ** (1 / 3)))
-    terms = [1, rate, distance**2, others / 4, 1 / 4, np.linalg.norm(means[1]), 1 / 2]
+    terms = [1, rate, distance**2, others / 4, 1 / 4, np.vecdot(*people[1].weights), 2**-0.5]
     cosine = math.tanh(model.rule.coefficients @ terms)
     assert match.name == "s1"
     assert match.threshold == pytest.approx(math.sqrt(2 - 2 * cosine), abs=1e-5)
@@ -59,7 +59,7 @@ def test_any_rate_gives_a_threshold_that_grows_with_it(orl):
 
 @pytest.mark.parametrize("people", [1, 5])
 @pytest.mark.parametrize("rate", [0.001, 0.01, 0.1, 0.3])
-def test_the_rate_means_what_it_says(faces, people, rate):
+def test_the_rate_errs_low_on_posed_photos(faces, people, rate):
     rng, named = np.random.default_rng(0), []
     model = pretrained_model()
     probes = model.project_faces(face for photos in faces for face in photos)
@@ -69,7 +69,17 @@ def test_the_rate_means_what_it_says(faces, people, rate):
         recognizer = recognizer.with_options(false_accept_rate=rate)
         reasons = np.array(recognizer.decide(probes, np.ones(400, bool)).reasons).reshape(40, 10)
         named.append(np.mean(np.equal(np.delete(reasons, members, axis=0), None)))
-    assert (0.3 * rate if rate >= 0.01 else 0) <= np.mean(named) <= rate
+    assert np.mean(named) <= rate
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.3])
+def test_the_rate_is_nearly_met_on_unposed_photos(data, rate):
+    options = {"protocol": "open-set:3", "enrolled": 5, "repeats": 300, "false_accept_rate": rate}
+    (result,) = ef.evaluate(data / "cfp/tune", methods=["pretrained"], **options).results
+    assert 0.3 * rate <= result.strangers_named <= rate
+    assert result.members_named >= 0.72
+    assert result.members_named + result.members_suggested >= 0.9
+    assert result.strangers_named + result.strangers_suggested <= max(rate, 0.15)
 
 
 def test_a_rate_beyond_the_calibration_gets_one_warning(gallery, orl):

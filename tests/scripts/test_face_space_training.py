@@ -37,7 +37,7 @@ def test_the_regression_meets_each_rate_under_each_condition():
 
     rule = PretrainedRule(fit_coefficients([strangers(n) for n in (1, 5, 40)]), 1, 1)
     assert rule.coefficients[2:] == pytest.approx([0.3, 0, 0, 0, 0], abs=0.02)
-    for enrolled, terms, distances in map(strangers, (1, 5, 40)):
+    for enrolled, terms, distances, _ in map(strangers, (1, 5, 40)):
         for rate in (0.01, 0.3):
             named = np.mean(distances <= rule.thresholds_from(terms, rate, enrolled))
             assert 0.5 * rate < named < rate
