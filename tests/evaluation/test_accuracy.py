@@ -69,7 +69,7 @@ def test_a_household_is_named_and_its_visitors_are_not(request, orl_set, name, p
     ],
 )
 def test_fitted_methods_name_members_and_keep_the_promise(data, method, people, floor):
-    options = {"protocol": "open-set:5", "enrolled": people, "repeats": 200 if people < 20 else 60}
+    options = {"protocol": "open-set:5", "enrolled": people, "repeats": 200}
     result = measure(data / "orl", method, cropped=True, **options)
     assert result.strangers_named <= 0.01
     assert result.members_named >= floor
