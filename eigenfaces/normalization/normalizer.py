@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenfaces.arrays import Flags
-from eigenfaces.detection.detector import Detection, Detector, shipped_detector
+from eigenfaces.detection.detector import Detection, shipped_detector
 from eigenfaces.detection.face_classifier import thumbnails
 from eigenfaces.detection.geometry import Box, SimilarityTransform
 from eigenfaces.errors import FaceError, ImageError, InvalidValueError, UnfitError
@@ -51,13 +51,10 @@ class Normalizer:
     min_face : int or None
         The width in pixels of the smallest face to look for. The default is 40, or a 50th of
         the shorter side if that is more.
-    detector : Detector or None
-        A detector to use in place of the shipped one.
     """
 
     cropped: bool = False
     min_face: int | None = None
-    detector: Detector | None = None
 
     def __post_init__(self) -> None:
         if self.min_face is not None and not self.min_face >= LEAST_MIN_FACE:
@@ -77,7 +74,7 @@ class Normalizer:
     def detect(self, photo: Photo, known: Sequence[Detection] = ()) -> list[Detection]:
         """Where the faces are, in the pixels of an image that `read` gave."""
         smallest = self._smallest(*sorted(photo.shape)) / photo.zoom
-        return (self.detector or shipped_detector()).find(photo.pixels, smallest, known)
+        return shipped_detector().find(photo.pixels, smallest, known)
 
     def subject(self, source: Source, *, pick: int | None = None, central: bool = False) -> Subject:
         """The face that an image is of; see `choose_subject`. An exported face is kept as it is."""
@@ -163,7 +160,7 @@ class Normalizer:
                 continue
             finer = finer or read_photo(source, lambda *_: photo.zoom // 2)
             start = SimilarityTransform(2 * found.head.center + 0.5 + 0.5j, 2 * found.head.axis)
-            again = (self.detector or shipped_detector()).follow(finer.pixels, start)
+            again = shipped_detector().follow(finer.pixels, start)
             faces.append(cut_face(finer, again) if again.score > 0 else cut_face(photo, found))
         return faces
 
