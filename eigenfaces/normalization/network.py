@@ -120,9 +120,7 @@ def read_network(path: PathLike) -> Network:
 
 def _portraits() -> list[Pixels]:
     """Two people's aligned faces, from the sample data of scikit-image and Matplotlib."""
-    samples = {
-        "skimage": "data/astronaut.png",
-        "matplotlib": "mpl-data/sample_data/grace_hopper.jpg",
-    }
-    files = (package_file(package, name) for package, name in samples.items())
-    return [Normalizer().subject(file).face.resample(TEMPLATE) for file in files]
+    from skimage.data import astronaut
+
+    photos = astronaut(), package_file("matplotlib", "mpl-data/sample_data/grace_hopper.jpg")
+    return [Normalizer().subject(photo).face.resample(TEMPLATE) for photo in photos]

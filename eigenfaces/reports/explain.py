@@ -91,7 +91,7 @@ def _map(study: Study) -> Figure:
         marks.append(dots(axes, np.vstack(rest), s=10, color="#c8c8c8"))
         names.append("others")
     if study.probed:
-        probe = np.append(study.weights, 0)[None, :2]
+        probe = np.pad(study.weights, (0, 1))[None, :2]
         marks.append(dots(axes, probe, s=170, marker="*", color="black", zorder=4))
         names.append("probe")
     legend(figure, marks, names, "person")

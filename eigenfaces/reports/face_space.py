@@ -17,7 +17,7 @@ def face_space_data(study: Study) -> dict[str, Any]:
     shown, picture = model.pixel_subspace.leading(MOST_EIGENFACES), model.normalize(study.face)
     weights = study.weights[:MOST_EIGENFACES].astype(float)
     whole = np.sum((study.vector - model.space.subspace.mean).astype(float) ** 2)
-    residuals = np.sqrt(np.maximum(whole - np.cumsum(np.append(0, weights**2)), 0))
+    residuals = np.sqrt(np.maximum(whole - np.cumsum(np.pad(weights**2, (1, 0))), 0))
     scales = np.abs(shown.components).max(axis=1) / 127 + 1e-30
     levels = np.round(shown.components / scales[:, None]).astype(np.int8)
     return {
