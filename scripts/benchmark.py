@@ -1,7 +1,7 @@
-"""Time eigenfaces beside OpenCV, scikit-learn and faiss, taking turns, and print a table.
+"""Time eigenfaces beside its peers, taking turns, and print a table.
 
-DATA holds orl/, lfw/, caltech/ and video/ (see datasets/README.md). The working folder takes
-4 GB: the inputs, and an environment of the peers' own. Run nothing else meanwhile.
+DATA is the folder that datasets/README.md describes. The working folder takes 5 GB: the inputs,
+and the peers' own environments, one of which micromamba makes. Run nothing else meanwhile.
 """
 
 import argparse
@@ -27,11 +27,16 @@ data, work = options.data.resolve(), options.work.resolve()
 os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
 peers_python = str(work / "peers" / ("Scripts" if os.name == "nt" else "bin") / "python")
 HAAR = [peers_python, "-m", "bench.haar"]
+NETWORK = [peers_python, "-m", "bench.network", str(data / "networks")]
+DLIB = [str(work / "dlib" / "bin" / "python"), "-m", "bench.dlib_script"]
 if not (work / "ready").exists():
     venv.create(work / "peers", with_pip=True)
     packages = ["opencv-contrib-python", "scikit-learn", "faiss-cpu"]
     subprocess.run([peers_python, "-m", "pip", "install", "--quiet", *packages], check=True)
-    prepare(data, work, HAAR)
+    packages = ["python=3.11", "face_recognition", "dlib=*=cpu*", "setuptools<81"]
+    create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
+    subprocess.run([*create, "-p", work / "dlib", *packages], check=True)
+    prepare(data, work, {".yml": HAAR, "-network.npz": NETWORK, "-dlib.npz": DLIB})
     for size in ("400", "2000", "5000", "13233"):
         measure([peers_python, "-m", "bench.peers", "pca", size, "randomized"], work)
     (work / "ready").touch()
@@ -50,9 +55,51 @@ def cli(arguments: str) -> list[str]:
     return [str(program), *arguments.split(), "--format", "jsonl"]
 
 
-clip = str(data / "video" / "one-person-b.mkv")
+def identify(folder: str, gallery: str = "caltech.db") -> list[str]:
+    return [*cli(f"identify --gallery {gallery}"), folder]
+
+
+clips = {"3 seconds": str(data / "video" / "one-person-b.mkv"), "1 minute": "minute.mkv"}
+scenes = str(data / "wider")
 imports = [sys.executable, "-c", "import numpy, cv2; from skimage.feature import Cascade"]
 ROWS: dict[str, tuple[list[str], dict[str, list[str]]]] = {
+    "identify 240 scenes": (
+        identify(scenes),
+        {
+            "YuNet and network": [*NETWORK, "photos", scenes, "caltech-network.npz"],
+            "face_recognition": [*DLIB, "photos", scenes, "caltech-dlib.npz"],
+            "ours on one core": ["taskset", "--cpu-list", "0", *identify(scenes)],
+        },
+    ),
+    "identify 400 photos": (
+        identify("photos"),
+        {
+            "YuNet and network": [*NETWORK, "photos", "photos", "caltech-network.npz"],
+            "face_recognition": [*DLIB, "photos", "photos", "caltech-dlib.npz"],
+            "Haar script": [*HAAR, "photos", "photos", "caltech.yml"],
+        },
+    ),
+    "identify 40 photos of 12 megapixels": (
+        identify("large"),
+        {"YuNet and network": [*NETWORK, "photos", "large", "caltech-network.npz"]},
+    ),
+    **{
+        f"video, {title}": (
+            [*cli("webcam --no-window --gallery video.db"), "--source", clip],
+            {
+                "YuNet and network": [*NETWORK, "video", clip, "video-network.npz"],
+                "Haar script": [*HAAR, "video", clip, "video.yml"],
+            },
+        )
+        for title, clip in clips.items()
+    },
+    **{
+        f"with the network, {title}": (
+            identify(folder, "network.db"),
+            {"YuNet and network": [*NETWORK, "photos", folder, "caltech-network.npz"]},
+        )
+        for title, folder in (("240 scenes", scenes), ("400 photos", "photos"))
+    },
     "fit_pca, ORL": (
         ours("pca 400"),
         {f"scikit-learn {s}": peer(f"pca 400 {s}") for s in ("randomized", "arpack", "full")}
@@ -77,16 +124,8 @@ ROWS: dict[str, tuple[list[str], dict[str, list[str]]]] = {
         )
     },
     "load an ORL model": (ours("model_load"), {"OpenCV": peer("model_load")}),
-    "identify 400 photos, whole process": (
-        cli("identify photos --gallery caltech.db"),
-        {"Haar script": [*HAAR, "photos", "photos", "caltech.yml"]},
-    ),
     "identify 1 photo, cold": (cli("identify one.jpg --gallery caltech.db"), {"imports": imports}),
     "identify 12 megapixels, warm": (ours("large_photo"), {"Haar script": peer("large_photo")}),
-    "video, 640×480, whole process": (
-        [*cli("webcam --no-window --gallery video.db"), "--source", clip],
-        {"Haar script": [*HAAR, "video", clip, "video.yml"]},
-    ),
     **{
         f"nearest, {probes} in {stored:,}": (ours(job), {"faiss": peer(job)})
         for stored in (100_000, 1_000_000)

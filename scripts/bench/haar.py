@@ -19,7 +19,7 @@ recognizer = opencv.face.EigenFaceRecognizer_create(100)
 
 def faces(grey: Any) -> list[Any]:
     """Crops, largest first, from the same smallest face as ours."""
-    smallest = max(40, min(grey.shape) // 25)
+    smallest = max(40, min(grey.shape) // 50)
     boxes = cascade.detectMultiScale(grey, 1.2, 5, minSize=(smallest, smallest))
     crops = (grey[y : y + h, x : x + w] for x, y, w, h in sorted(boxes, key=lambda box: -box[2]))
     return [cv2.equalizeHist(cv2.resize(crop, (92, 112))) for crop in crops]

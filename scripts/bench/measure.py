@@ -51,9 +51,17 @@ def _watch(process: subprocess.Popen[str], peaks: list[float]) -> None:
 
 
 def _named(output: str) -> str:
-    """The share of photos that got their folder's name, or of frames that got the signer's."""
+    """The share of photos that got their folder's name, or of frames that got the signer's.
+
+    Where nobody is enrolled, it is the number of faces found.
+    """
+    records = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
     right: dict[str, bool] = defaultdict(bool)
-    for record in (json.loads(line) for line in output.splitlines() if line.startswith("{")):
+    for record in records:
         item = str(record.get("file", record.get("frame")))
-        right[item] |= record["name"] in (Path(item).parent.name or "signer",)
-    return f"{sum(right.values()) / len(right):.1%} named" if len(right) > 1 else ""
+        right[item] |= record["name"] == (Path(item).parent.name or "signer")
+    if len(right) < 2:
+        return ""
+    if any(right.values()):
+        return f"{sum(right.values()) / len(right):.1%} named"
+    return f"{sum(record.get('status') != 'not_a_face' for record in records)} faces"

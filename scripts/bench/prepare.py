@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 import cv2
@@ -16,8 +17,11 @@ from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.normalization.subject import Subject
 
 
-def prepare(data: Path, work: Path, haar: list[str]) -> None:
-    """Arrays for the maths, folders of photos, and both sides' galleries."""
+def prepare(data: Path, work: Path, scripts: Mapping[str, list[str]]) -> None:
+    """Arrays for the maths, folders of photos, and every side's galleries.
+
+    `scripts` gives the command of each peer's script, by the ending of its gallery's name.
+    """
     orl = np.array([read_photo(file).pixels for file in Dataset.from_folder(data / "orl").sources])
     np.save(work / "orl-crops", orl)
     np.save(work / "orl-first", np.arange(400) % 10 < 5)
@@ -35,18 +39,24 @@ def prepare(data: Path, work: Path, haar: list[str]) -> None:
     for number, file in zip(range(400), itertools.cycle(probes)):
         _copy(file, work / "photos" / file.parent.name / f"{number}.jpg")
     _copy(probes[0], work / "one.jpg")
-    large = np.asarray(Image.open(probes[0]).resize((4000, 3000), Image.Resampling.BICUBIC))
-    grain = np.random.default_rng(0).normal(0, 3, large.shape)
-    Image.fromarray(np.clip(large + grain, 0, 255).astype(np.uint8)).save(
-        work / "large.jpg", quality=92
-    )
+    _enlarge(probes[0], work / "large.jpg")
+    for number, file in enumerate(probes[:: len(probes) // 20][:20]):
+        _enlarge(file, work / "large" / file.parent.name / f"{number}.jpg")
+    for number, file in enumerate(sorted((data / "nonfaces").rglob("*.jpg"))[::14][:20]):
+        _enlarge(file, work / "large" / f"{number}.jpg")
     with ef.open_video(data / "video" / "one-person-a.mkv") as video:
         (work / "video" / "signer").mkdir(parents=True)
         for number, frame in enumerate(list(video)[::22]):
             Image.fromarray(frame).save(work / "video" / "signer" / f"{number}.png")
+    loop = ["ffmpeg", "-y", "-v", "error", "-stream_loop", "19", "-i"]
+    clip = data / "video" / "one-person-b.mkv"
+    subprocess.run([*loop, clip, "-c", "copy", work / "minute.mkv"], check=True)
     for name in ("caltech", "video"):
         ef.Gallery(work / f"{name}.db").enroll_people(work / name)
-        subprocess.run([*haar, "enroll", name, f"{name}.yml"], cwd=work, check=True)
+        for ending, script in scripts.items():
+            subprocess.run([*script, "enroll", name, name + ending], cwd=work, check=True)
+    shutil.copyfile(work / "caltech.db", work / "network.db")
+    ef.Gallery(work / "network.db").train(features=data / "networks" / "mobilefacenet.onnx")
 
     faces = [face for face in find_subjects(lfw, Normalizer()).faces if face is not None]
     for count in (10, 100_000):
@@ -55,6 +65,14 @@ def prepare(data: Path, work: Path, haar: list[str]) -> None:
             for n, face in zip(range(count), itertools.cycle(faces))
         }
         ef.Gallery(work / f"{count}.db").enroll_people(people)
+
+
+def _enlarge(source: Path, target: Path) -> None:
+    """Write a photo at 12 megapixels, with a camera's grain."""
+    large = np.asarray(Image.open(source).convert("RGB").resize((4000, 3000)))
+    grain = 3 * np.random.default_rng(0).standard_normal(large.shape, np.float32)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.clip(large + grain, 0, 255).astype(np.uint8)).save(target, quality=92)
 
 
 def _copy(source: Path, target: Path) -> None:
