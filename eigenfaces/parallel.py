@@ -1,20 +1,32 @@
 """Work on many images at once, in order, with only a few in memory."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
-from threading import Lock
-from typing import Any, TypeVar
+from operator import length_hint
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+Work: TypeAlias = Callable[[list[_Item]], Iterable[_Result]]
+Submit: TypeAlias = Callable[[list[Any]], "Future[Any]"]
 
-_WORKERS = min(os.cpu_count() or 1, 4)
-_busy = Lock()
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_MOST_THREADS = 4
+"""More would only wait for the interpreter's lock."""
+_MOST_PROCESSES = 8
+"""Each may hold a large photo."""
+_WORTH_FORKING = 24
+"""With fewer photos, starting processes takes longer than they save."""
+_busy = threading.Lock()
 
 around_workers: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar(
     "around_workers", default=nullcontext
@@ -24,6 +36,9 @@ around_workers: ContextVar[Callable[[], AbstractContextManager[object]]] = Conte
 BLAS's own threads compete with the workers, but their number belongs to the whole process, and
 changing it under another thread can crash. So only the owner of the process may limit them, here.
 """
+
+may_fork = ContextVar("may_fork", default=False)
+"""Whether the owner of the process lets `map_photos` fork it."""
 
 blas_competes = ContextVar("blas_competes", default=False)
 """True in a worker if BLAS has threads of its own: see `maths.products`."""
@@ -44,37 +59,64 @@ def batches(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
         yield batch
 
 
-def map_batches(
-    work: Callable[[list[_Item]], Iterable[_Result]], items: Iterable[_Item], size: int
-) -> Iterator[_Result]:
+def map_batches(work: Work[_Item, _Result], items: Iterable[_Item], size: int) -> Iterator[_Result]:
     """Run `work` on batches in threads, and yield the results one by one."""
-    queue = batches(items, size)
-    first = list(islice(queue, 2))
-    # Threads already at work elsewhere have the cores to themselves.
-    if len(first) < 2 or not _busy.acquire(blocking=False):
-        for batch in chain(first, queue):
-            yield from work(batch)
-        return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    pending: deque[Future[Iterable[_Result]]] = deque()
-    try:
-        with around_workers.get()():
-            threaded = any(blas["num_threads"] > 1 for blas in thread_pools().info())
-            pool = ThreadPoolExecutor(_WORKERS, initializer=blas_competes.set, initargs=(threaded,))
-            try:
-                for batch in chain(first, queue):
-                    pending.append(pool.submit(work, batch))
-                    if len(pending) > 2 * _WORKERS:
-                        yield from pending.popleft().result()
-                while pending:
-                    yield from pending.popleft().result()
-            finally:
-                pool.shutdown(cancel_futures=True)
-    finally:
-        _busy.release()
+    return _map(work, batches(items, size), _threads, min(CORES, _MOST_THREADS))
 
 
 def map_each(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
     """Like `map`, in threads."""
     return map_batches(lambda batch: [work(item) for item in batch], items, 2)
+
+
+def map_photos(work: Work[_Item, _Result], photos: Iterable[_Item]) -> Iterator[_Result]:
+    """`map_batches` for work that finds faces, changes nothing, and has results that pickle.
+
+    Finding faces is many short calls, between which threads wait for the interpreter's lock. So
+    the workers are processes where that is allowed, and no other thread is there to be cut off.
+    """
+    count = length_hint(photos, _WORTH_FORKING)
+    size = min(max(count // (6 * CORES), 1), 8)  # with many batches, the workers finish together
+    if may_fork.get() and count >= _WORTH_FORKING and threading.active_count() == 1:
+        from eigenfaces.forking import processes
+
+        yield from _map(work, batches(photos, size), processes, min(CORES, _MOST_PROCESSES))
+    else:
+        yield from map_batches(work, photos, size)
+
+
+def _map(
+    work: Work[_Item, _Result],
+    queue: Iterator[list[_Item]],
+    start: Callable[[Work[_Item, _Result], int], AbstractContextManager[Submit]],
+    workers: int,
+) -> Iterator[_Result]:
+    first = list(islice(queue, 2))
+    # Workers that are already at work elsewhere have the cores to themselves.
+    if len(first) < 2 or workers < 2 or not _busy.acquire(blocking=False):
+        for batch in chain(first, queue):
+            yield from work(batch)
+        return
+    pending: deque[Future[Iterable[_Result]]] = deque()
+    try:
+        with around_workers.get()(), start(work, workers) as submit:
+            for batch in chain(first, queue):
+                pending.append(submit(batch))
+                if len(pending) > 2 * workers:
+                    yield from pending.popleft().result()
+            while pending:
+                yield from pending.popleft().result()
+    finally:
+        _busy.release()
+
+
+@contextmanager
+def _threads(work: Work[Any, Any], count: int) -> Iterator[Submit]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    threaded = any(blas["num_threads"] > 1 for blas in thread_pools().info())
+    pool = ThreadPoolExecutor(count, initializer=blas_competes.set, initargs=(threaded,))
+    try:
+        yield lambda batch: pool.submit(work, batch)
+    finally:
+        pool.shutdown(cancel_futures=True)

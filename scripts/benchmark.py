@@ -30,7 +30,7 @@ HAAR = [peers_python, "-m", "bench.haar"]
 NETWORK = [peers_python, "-m", "bench.network", str(data / "networks")]
 DLIB = [str(work / "dlib" / "bin" / "python"), "-m", "bench.dlib_script"]
 if not (work / "ready").exists():
-    venv.create(work / "peers", with_pip=True)
+    venv.create(work / "peers", clear=True, with_pip=True)
     packages = ["opencv-contrib-python", "scikit-learn", "faiss-cpu"]
     subprocess.run([peers_python, "-m", "pip", "install", "--quiet", *packages], check=True)
     packages = ["python=3.11", "face_recognition", "dlib=*=cpu*", "setuptools<81"]

@@ -88,9 +88,9 @@ def _with_bar(items: Iterable[Any], label: str, total: int | None) -> Iterator[A
         return
     bars = _bars()
     task = bars.add_task(label, total=total)
-    bars.start()
     try:
         for item in items:
+            bars.start()  # its thread must not be there yet when the items' workers are forked
             yield item
             bars.advance(task)
     finally:

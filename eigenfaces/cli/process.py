@@ -23,6 +23,8 @@ def take_over() -> None:
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # it would add to the one message of an error
     parallel.around_workers.set(_one_blas_thread)
+    # OpenCV's threads do not survive a fork, and nor do the system's libraries on macOS.
+    parallel.may_fork.set(sys.platform == "linux" and os.environ["OPENCV_FOR_THREADS_NUM"] == "1")
     warnings.filterwarnings("ignore", module="PIL")  # remarks on odd files that read well
     warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # scripts the font lacks
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}.")

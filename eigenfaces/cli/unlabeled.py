@@ -36,7 +36,7 @@ def detect(
     """
     import eigenfaces as ef
     from eigenfaces.images.read import label_of
-    from eigenfaces.parallel import map_each
+    from eigenfaces.parallel import map_photos
     from eigenfaces.reports.album import open_album
 
     sources, album = open_album(paths, annotate)
@@ -50,8 +50,10 @@ def detect(
 
     def records() -> Iterator[dict[str, Any]]:
         nonlocal found, errors
-        answers = track(map_each(attempt, sources), "Finding faces", len(sources))
-        for faces, source in zip(answers, sources, strict=True):
+        answers = map_photos(lambda batch: list(map(attempt, batch)), sources)
+        for faces, source in zip(
+            track(answers, "Finding faces", len(sources)), sources, strict=True
+        ):
             try:
                 if isinstance(faces, ImageError):
                     raise faces

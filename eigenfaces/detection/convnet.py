@@ -1,6 +1,6 @@
 """A small convolutional network, run with NumPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -52,26 +52,54 @@ class ConvNet:
         (N, rows, columns, outputs) array
         """
         maps = np.ascontiguousarray(inputs, np.float32)
-        for depth, (size, stride, kernels, biases) in enumerate(self._unpacked):
-            patches = _unroll(maps, size, stride) if size > 1 else maps
-            products = matmul(patches.reshape(-1, len(kernels)), kernels)
-            products += biases
-            if depth < len(self.layers) - 1 and products.size:  # 8 times as fast as `np.maximum`
-                cv2.threshold(products, 0, 0, cv2.THRESH_TOZERO, products)
-            maps = products.reshape(*patches.shape[:3], len(biases))
-        return maps
+        *hidden, last = self._folded
+        for layer in hidden:
+            maps = layer.convolve(maps)
+            # NumPy is several times as fast along a whole row of pixels as along one's channels.
+            rows = maps.reshape(-1, maps.shape[2] * maps.shape[3])
+            np.maximum(rows, layer.floors(maps.shape[2]), out=rows)
+        return last.convolve(maps) + last.biases
 
     def score(self, rows: Floats) -> Floats:
         """The one output of a fully connected network for each row: (N, C) to (N,)."""
         return self(rows[:, None, None]).ravel()
 
     @cached_property
-    def _unpacked(self) -> list[tuple[int, int, Floats, Floats]]:
-        unpacked, rest = [], self.parameters.astype(np.float32)
+    def _folded(self) -> list["_Layer"]:
+        """The layers, with each one's biases carried into the next.
+
+        As ``max(0, x + b) = max(-b, x) + b``, a hidden layer then needs one pass and not two.
+        """
+        layers: list[_Layer] = []
+        rest = self.parameters.astype(np.float32)
         for size, stride, inputs, outputs in self.layers.tolist():
             kernels, biases, rest = np.split(rest, np.cumsum([size**2 * inputs * outputs, outputs]))
-            unpacked.append((size, stride, kernels.reshape(-1, outputs), biases))
-        return unpacked
+            kernels = kernels.reshape(-1, outputs)
+            if layers:
+                biases += np.tile(layers[-1].biases, size**2) @ kernels
+            layers.append(_Layer(size, stride, kernels, biases))
+        return layers
+
+
+@dataclass(frozen=True, eq=False)
+class _Layer:
+    size: int
+    stride: int
+    kernels: Floats
+    biases: Floats
+    _floors: dict[int, Floats] = field(default_factory=dict)
+
+    def convolve(self, maps: Floats) -> Floats:
+        """The convolution alone, with no bias."""
+        patches = _unroll(maps, self.size, self.stride) if self.size > 1 else maps
+        products = matmul(patches.reshape(-1, len(self.kernels)), self.kernels)
+        return products.reshape(*patches.shape[:3], len(self.biases))
+
+    def floors(self, columns: int) -> Floats:
+        """The negated biases, repeated for a row of pixels."""
+        if columns not in self._floors:
+            self._floors[columns] = np.tile(-self.biases, columns)
+        return self._floors[columns]
 
 
 def _unroll(maps: Floats, size: int, stride: int) -> Floats:

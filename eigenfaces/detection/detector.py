@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
 import cv2
@@ -11,8 +12,8 @@ import numpy as np
 from eigenfaces.archive import read_archive, shipped
 from eigenfaces.arrays import Pixels, Points
 from eigenfaces.detection.convnet import ConvNet
-from eigenfaces.detection.geometry import SimilarityTransform
-from eigenfaces.detection.landmarks import regress
+from eigenfaces.detection.geometry import Mipmap, SimilarityTransform, warp
+from eigenfaces.detection.landmarks import PATCH, regress
 from eigenfaces.detection.suppression import overlap, suppress
 from eigenfaces.detection.windows import QUARTER_TURNS, propose, propose_upright
 from eigenfaces.parallel import batches
@@ -110,24 +111,23 @@ class Detector:
         """
         thresholds = _PROPOSAL_THRESHOLD, *3 * [_TURNED_THRESHOLD]
         upright, *others = propose(self.proposer, image, smallest, thresholds)
-        faces = distinct([*known, *self._verify(image, _uncovered(upright, known))])
+        mipmap = Mipmap(image)
+        faces = distinct([*known, *self._verify(mipmap, _uncovered(upright, known))])
         for turn, starts in enumerate(others, 1):
-            if self._verify(image, _uncovered(starts, faces)[:_TURNED_TRIES]):
+            if self._verify(mipmap, _uncovered(starts, faces)[:_TURNED_TRIES]):
                 faces = distinct([*faces, *self._find_turned(image, smallest, turn)])
         return faces
 
     def examine(self, image: Pixels, start: SimilarityTransform) -> Detection:
         """Align and score whatever lies near `start`, be it a face or not."""
-        (found,) = self._regress(image, [start])
-        if found.score > _HOPELESS:
-            (found,) = self._regress(image, [found.head], mirror=True)
-        return found
+        (found,) = self._regress([warp(image, start, PATCH)], [start])
+        return self._refine(image, [found.head])[0] if found.score > _HOPELESS else found
 
     def follow(self, image: Pixels, before: SimilarityTransform) -> Detection:
         """Like `examine`, but quicker for a face that has hardly moved since the last frame."""
-        (found,) = self._regress(image, [before], mirror=True)
+        (found,) = self._refine(image, [before])
         if abs(found.head.center - before.center) > _STILL * before.width:
-            (found,) = self._regress(image, [found.head], mirror=True)
+            (found,) = self._refine(image, [found.head])
         return found
 
     def align_crop(self, image: Pixels, enough: float = _SURE) -> Detection:
@@ -154,27 +154,45 @@ class Detector:
             tries += self.find(image, max(0.4 * min(width, height), 0.05 * max(width, height), 20))
         return max(tries, key=lambda found: found.score)
 
-    def shows_face(self, image: Pixels) -> bool:
-        """Whether a ready crop is a face. One that is surely so at first sight is not aligned."""
-        (first,) = self._regress(image, [_framed(image, _CROP_FRAMINGS[0])])
-        return first.score > _SURE / 2 or self.align_crop(image, enough=0).score > 0
+    def show_faces(self, crops: Sequence[Pixels]) -> list[bool]:
+        """Whether ready crops are faces. One that is surely so at first sight is not aligned."""
+        starts = [_framed(crop, _CROP_FRAMINGS[0]) for crop in crops]
+        firsts = self._regress(list(map(warp, crops, starts, repeat(PATCH))), starts)
+        return [
+            first.score > _SURE / 2 or self.align_crop(crop, enough=0).score > 0
+            for crop, first in zip(crops, firsts, strict=True)
+        ]
 
-    def _verify(self, image: Pixels, starts: Sequence[SimilarityTransform]) -> list[Detection]:
-        """`examine` proposals, best first, until a whole run of them holds no face."""
+    def _verify(self, mipmap: Mipmap, starts: Sequence[SimilarityTransform]) -> list[Detection]:
+        """Align and score proposals, best first, until a whole run of them holds no face."""
         faces: list[Detection] = []
         for run in batches(starts, _RUN):
-            rough = distinct([each for each in self._regress(image, run) if each.score > _HOPELESS])
-            fine = self._regress(image, [each.head for each in rough], mirror=True)
+            patches = [mipmap.warp(start, PATCH) for start in run]
+            rough = distinct(self._regress(patches, run, above=_HOPELESS))
+            fine = self._refine(mipmap.image, [each.head for each in rough])
             if not any(each.score > 0 for each in fine):
                 break
             faces += [each for each in fine if each.score > 0]
         return faces
 
+    def _refine(self, image: Pixels, starts: Sequence[SimilarityTransform]) -> list[Detection]:
+        """The careful pass of the verifier, on smooth patches and their mirror images."""
+        return self._regress([warp(image, start, PATCH) for start in starts], starts, mirror=True)
+
     def _regress(
-        self, image: Pixels, starts: Sequence[SimilarityTransform], *, mirror: bool = False
+        self,
+        patches: Sequence[Pixels],
+        starts: Sequence[SimilarityTransform],
+        *,
+        mirror: bool = False,
+        above: float = -np.inf,
     ) -> list[Detection]:
-        landmarks, log_odds = regress(self.verifier, image, starts, mirror=mirror)
-        return list(map(Detection.at, landmarks, (log_odds - _FACE_THRESHOLD).tolist()))
+        """One pass of the verifier. Only the detections that score `above` a limit are given."""
+        if not starts:
+            return []
+        landmarks, log_odds = regress(self.verifier, patches, starts, mirror=mirror)
+        scores = enumerate((log_odds - _FACE_THRESHOLD).tolist())
+        return [Detection.at(landmarks[place], score) for place, score in scores if score > above]
 
     def _find_turned(self, image: Pixels, smallest: float, turn: int) -> list[Detection]:
         """The faces that are upright once `turn` clockwise quarter turns have been undone."""
@@ -183,7 +201,7 @@ class Detector:
         middle, view_middle = (complex(a.shape[1] - 1, len(a) - 1) / 2 for a in (image, view))
         return [
             Detection.at((face.landmarks - view_middle) * QUARTER_TURNS[turn] + middle, face.score)
-            for face in self._verify(view, starts)
+            for face in self._verify(Mipmap(view), starts)
         ]
 
 
@@ -221,4 +239,7 @@ def _uncovered(
 @cache
 def shipped_detector() -> Detector:
     """The detector in ``models/``, read on first use."""
+    # glibc gives freed memory back to the system once that is over twice the largest block that it
+    # has seen freed. The networks' arrays would then be mapped anew for every tile, at half speed.
+    np.empty(2**24, np.uint8)
     return read_archive(Detector, shipped("detector.npz"), "the shipped face detector")

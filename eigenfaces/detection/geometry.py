@@ -140,10 +140,43 @@ def warp(image: Pixels, transform: SimilarityTransform, template: CropTemplate) 
     -------
     (template.height, template.width) array
     """
-    step = transform.axis / template.transform.axis
-    origin = transform.center - template.transform.center * step
+    origin, step = _sampling_grid(transform, template)
     if abs(step) > 1.25:
         image, origin, step = _smooth_region(image, origin, step, template)
+    return _sample(image, origin, step, template)
+
+
+class Mipmap:
+    """An image and its halvings, from which many rough crops are cut quickly (Williams, 1983)."""
+
+    def __init__(self, image: Pixels) -> None:
+        self.image, self._levels = image, [image]
+
+    def warp(self, transform: SimilarityTransform, template: CropTemplate) -> Pixels:
+        """Like `warp`, from the level whose pixels are nearest in size to those of the crop."""
+        origin, step = _sampling_grid(transform, template)
+        levels, depth = self._levels, 0
+        while abs(step) > 1.6 and min(levels[depth].shape) > 1:
+            origin, step, depth = (origin - 0.5 - 0.5j) / 2, step / 2, depth + 1
+            if depth == len(levels):
+                levels.append(halve(levels[-1]))
+        return _sample(levels[depth], origin, step, template)
+
+
+def halve(image: Pixels) -> Pixels:
+    """Average each square of four pixels."""
+    return cv2.resize(image, None, None, 0.5, 0.5, cv2.INTER_LINEAR)
+
+
+def _sampling_grid(
+    transform: SimilarityTransform, template: CropTemplate
+) -> tuple[complex, complex]:
+    """Where in the image the crop's first pixel lies, and the step to the next in its row."""
+    step = transform.axis / template.transform.axis
+    return transform.center - template.transform.center * step, step
+
+
+def _sample(image: Pixels, origin: complex, step: complex, template: CropTemplate) -> Pixels:
     matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
     return cv2.warpAffine(
         image,

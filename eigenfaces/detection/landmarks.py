@@ -10,7 +10,11 @@ import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, Points
 from eigenfaces.detection.convnet import ConvNet, log_levels
-from eigenfaces.detection.geometry import MEAN_SHAPE, CropTemplate, SimilarityTransform, warp
+from eigenfaces.detection.geometry import (
+    MEAN_SHAPE,
+    CropTemplate,
+    SimilarityTransform,
+)
 
 PATCH = CropTemplate(48, 48, SimilarityTransform(23.5 + 24.5j, 17))
 """What the network sees: a face from hairline to chin, about as sharp as one of 40 pixels."""
@@ -33,17 +37,22 @@ def standardize(patches: Pixels) -> Floats:
 
 
 def regress(
-    network: ConvNet, image: Pixels, starts: Sequence[SimilarityTransform], *, mirror: bool = False
+    network: ConvNet,
+    patches: Sequence[Pixels],
+    starts: Sequence[SimilarityTransform],
+    *,
+    mirror: bool = False,
 ) -> tuple[Points, Floats]:
-    """Run the network once on the patch at each start.
+    """Run the network once on each patch.
 
     Parameters
     ----------
     network : ConvNet
         Has eleven outputs for a `PATCH`: the log odds of a face, and each landmark's shift from
         `MEAN_SHAPE`, in eye distances.
-    image : (H, W) array
+    patches : sequence of (48, 48) arrays
     starts : sequence of SimilarityTransform
+        Where in its image each patch was cut.
     mirror : bool
         Whether to average with the result for the mirrored patch, which evens out some error.
 
@@ -56,7 +65,7 @@ def regress(
     shifts, log_odds = np.empty((len(starts), 5), complex), np.empty(len(starts))
     for first in range(0, len(starts), _BATCH):
         batch = slice(first, first + _BATCH)
-        inputs = standardize(np.array([warp(image, start, PATCH) for start in starts[batch]]))
+        inputs = standardize(np.array(patches[batch]))
         count = len(inputs)
         outputs = network(np.vstack([inputs, inputs[:, :, ::-1]]) if mirror else inputs)[:, 0, 0]
         odds, moves = outputs[:, 0], outputs[:, 1:].view(np.complex64)

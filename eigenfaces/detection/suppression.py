@@ -5,10 +5,13 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.arrays import Flags, Floats, Points
 
+_BLOCK = 64
+"""Overlaps are computed for this many detections at once, which bounds the memory."""
+
 
 def overlap(
-    center: complex,
-    width: float,
+    center: complex | Points,
+    width: float | Floats,
     centers: Points,
     widths: Floats,
     *,
@@ -23,7 +26,7 @@ def overlap(
     Parameters
     ----------
     center, width : complex, float
-        The one.
+        The one; or several as (M, 1) arrays, for a row of answers each.
     centers, widths : (N,) arrays
         The many.
     reach : float
@@ -54,12 +57,16 @@ def suppress(centers: ArrayLike, widths: ArrayLike, scores: ArrayLike, **rule: f
     list of int
         The indices of the detections that are kept, best first. The earlier wins a tie.
     """
-    centers, widths = np.asarray(centers), np.asarray(widths)
-    rest = np.argsort(-np.asarray(scores), kind="stable")
-    kept = []
-    while len(rest):
-        best, rest = rest[0], rest[1:]
-        kept.append(int(best))
-        if len(rest):
-            rest = rest[~overlap(centers[best], widths[best], centers[rest], widths[rest], **rule)]
+    order = np.argsort(-np.asarray(scores), kind="stable")
+    if len(order) < 2:
+        return list(range(len(order)))
+    centers, widths = np.asarray(centers)[order], np.asarray(widths)[order]
+    dropped, kept = np.zeros(len(order), bool), []
+    for first in range(0, len(order), _BLOCK):
+        block = first + np.flatnonzero(~dropped[first : first + _BLOCK])
+        rows = overlap(centers[block, None], widths[block, None], centers, widths, **rule)
+        for place, overlaps in zip(block.tolist(), rows, strict=True):
+            if not dropped[place]:
+                kept.append(int(order[place]))
+                dropped |= overlaps
     return kept

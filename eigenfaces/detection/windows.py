@@ -5,6 +5,7 @@ proposal network of MTCNN does (Zhang, Zhang, Li and Qiao, 2016). Like the first
 Kan, Wu and Chen (2018), it also tells which way up a face is, so one pass covers all four.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import cv2
@@ -12,7 +13,7 @@ import numpy as np
 
 from eigenfaces.arrays import Floats, Pixels, Points
 from eigenfaces.detection.convnet import ConvNet, log_levels
-from eigenfaces.detection.geometry import FACE_WIDTH, CropTemplate, SimilarityTransform
+from eigenfaces.detection.geometry import FACE_WIDTH, CropTemplate, SimilarityTransform, halve
 from eigenfaces.detection.suppression import suppress
 
 WINDOW = CropTemplate(32, 32, SimilarityTransform(15.5 + 15.5j, 10))
@@ -28,8 +29,8 @@ _REACH = 0.35
 """Proposals this share of a width apart are both kept: either may be the better start."""
 _MARGIN = 12
 """Each level's edge is repeated this far, so that a face at the edge can be in mid-window."""
-_STRIP_PIXELS = 2**17
-"""A level is scored in strips of about this size, which fit in the processor's cache."""
+_TILE = 36
+"""A level is scored in tiles of at most this many windows a side, which fit in the cache."""
 
 
 def propose(
@@ -54,21 +55,22 @@ def propose(
     list of four lists of SimilarityTransform
         For each of `QUARTER_TURNS`, one proposal for each place and size, best first.
     """
-    found: list[tuple[Points, Points, Floats]]
-    found = [(np.empty(0, complex), np.empty(0, complex), np.empty((0, 4)))]
+    passed, corners, zooms = [np.empty((0, 8), np.float32)], [np.empty(0)], [np.empty((0, 2))]
+    limits = np.array(thresholds, np.float32)
     for level in _pyramid(image, smallest):
         outputs = _score_windows(network, level)
         # Read as one number, a window's four flags are nonzero if any is set.
-        flags = outputs[..., :4] > np.array(thresholds, np.float32)
-        rows, columns = np.nonzero(flags.view(np.uint32)[..., 0])
-        passed = outputs[rows, columns]
-        shifts, logs = passed[:, 4:].view(np.complex64).T
-        centers = STRIDE * (columns + 1j * rows) + WINDOW.transform.to_image(shifts)
-        centers += (0.5 - _MARGIN) * (1 + 1j)
-        down, across = np.divide(image.shape, level.shape)
-        centers = centers.real * across + 1j * centers.imag * down - (0.5 + 0.5j)
-        found.append((centers, WINDOW.transform.axis * across * np.exp(logs), passed[:, :4]))
-    centers, axes, scores = map(np.concatenate, zip(*found, strict=True))
+        rows, columns = np.nonzero((outputs[..., :4] > limits).view(np.uint32)[..., 0])
+        if len(rows):
+            passed.append(outputs[rows, columns])
+            corners.append(STRIDE * (columns + 1j * rows))
+            zooms.append(np.full((len(rows), 2), np.divide(image.shape, level.shape)))
+    outputs, (down, across) = np.concatenate(passed), np.concatenate(zooms).T
+    scores, (shifts, logs) = outputs[:, :4], outputs.view(np.complex64)[:, 2:].T
+    centers = np.concatenate(corners) + WINDOW.transform.to_image(shifts)
+    centers += (0.5 - _MARGIN) * (1 + 1j)
+    centers = centers.real * across + 1j * centers.imag * down - (0.5 + 0.5j)
+    axes = WINDOW.transform.axis * across * np.exp(logs)
     proposals = []
     for turn, log_odds, threshold in zip(QUARTER_TURNS, scores.T, thresholds, strict=True):
         kept = np.flatnonzero(log_odds > threshold)
@@ -95,7 +97,7 @@ def _pyramid(image: Pixels, smallest: float) -> Iterator[Pixels]:
         size = round(width * zoom), round(height * zoom)
         # Linear interpolation averages two pixels each way, so it may shrink by two at most.
         while image.shape[1] > 2 * size[0]:
-            image = cv2.resize(image, None, None, 0.5, 0.5, cv2.INTER_LINEAR)
+            image = halve(image)
         image = cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
         yield image
         zoom /= SCALE_STEP
@@ -105,9 +107,17 @@ def _score_windows(network: ConvNet, level: Pixels) -> Floats:
     """The network's outputs for every window: (rows, columns, 8)."""
     far = _MARGIN + STRIDE // 2
     padded = cv2.copyMakeBorder(level, _MARGIN, far, _MARGIN, far, cv2.BORDER_REPLICATE)
-    step = STRIDE * max(_STRIP_PIXELS // (STRIDE * padded.shape[1]), 16)
-    strips = [
-        padded[top : top + step + WINDOW.height - STRIDE]
-        for top in range(0, len(padded) - WINDOW.height + 1, step)
-    ]
-    return np.vstack([network(log_levels(strip)[None, :, :, None])[0] for strip in strips])
+    rows, columns = ((side - WINDOW.width) // STRIDE + 1 for side in padded.shape)
+    outputs = np.empty((rows, columns, 8), np.float32)
+    for down, tall in _tiles(rows):
+        for across, wide in _tiles(columns):
+            outputs[down, across] = network(log_levels(padded[tall, wide])[None, :, :, None])[0]
+    return outputs
+
+
+def _tiles(windows: int) -> Iterator[tuple[slice, slice]]:
+    """Split one side into about equal runs of windows, each with the pixels that it covers."""
+    step = math.ceil(windows / math.ceil(windows / _TILE))
+    for first in range(0, windows, step):
+        last = min(first + step, windows) - 1
+        yield slice(first, last + 1), slice(STRIDE * first, STRIDE * last + WINDOW.width)

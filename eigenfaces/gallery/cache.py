@@ -63,7 +63,7 @@ def projections_of(
 
 def _unpack(model: Model, vectors: Iterable[bytes]) -> Projection:
     rows = np.frombuffer(b"".join(vectors), "<f4")
-    return Projection.from_rows(rows.reshape(-1, model.space.size + 2))
+    return Projection.from_rows(rows.reshape(-1, model.space.row_length))
 
 
 def _load(database: Database, model: Model, shipped: bool, cache: bool) -> Recognizer:

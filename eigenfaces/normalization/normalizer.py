@@ -22,7 +22,7 @@ from eigenfaces.images.read import (
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.pixels import resize_faces
 from eigenfaces.normalization.subject import Subject, choose_subject, each_as_subject, restore
-from eigenfaces.parallel import map_batches
+from eigenfaces.parallel import map_batches, map_photos
 from eigenfaces.progress import track
 
 LEAST_MIN_FACE = 20
@@ -129,7 +129,7 @@ class Normalizer:
                     found[place] = FaceError(f"{label_of(batch[place])}: not a face")  # type: ignore[arg-type]
             return found
 
-        results = map_batches(work, sources, 200 if self.cropped else 2)
+        results = map_batches(work, sources, 200) if self.cropped else map_photos(work, sources)
         return track(results, "Finding faces", len(sources))
 
     def _read_both(self, source: Source) -> tuple[Photo, Photo]:
@@ -187,8 +187,9 @@ def look_like_faces(faces: Sequence[Face]) -> Flags:
         return np.array([face.is_face for face in faces], bool)
     detector = shipped_detector()
     verdicts = detector.crop_test.score(thumbnails(resize_faces(faces))) > 0
-    for index in np.flatnonzero(~verdicts).tolist():
-        verdicts[index] = detector.shows_face(faces[index].crop)
+    if not verdicts.all():
+        doubted = np.flatnonzero(~verdicts).tolist()
+        verdicts[doubted] = detector.show_faces([faces[place].crop for place in doubted])
     return verdicts
 
 

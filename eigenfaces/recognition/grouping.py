@@ -15,7 +15,7 @@ from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
 from eigenfaces.images.read import Source, label_of
 from eigenfaces.normalization.normalizer import Normalizer
-from eigenfaces.parallel import map_batches
+from eigenfaces.parallel import map_photos
 from eigenfaces.progress import track
 from eigenfaces.recognition.clustering import cluster
 from eigenfaces.recognition.model import Model
@@ -126,7 +126,7 @@ def group_under(
         ]
 
     seen: list[_Seen] = []
-    results = map_batches(lambda batch: list(map(see, batch)), range(len(sources)), 4)
+    results = map_photos(lambda batch: list(map(see, batch)), range(len(sources)))
     for result in track(results, "Finding faces", len(sources)):
         if not isinstance(result, ImageError):
             seen += result

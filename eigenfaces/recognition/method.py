@@ -49,6 +49,11 @@ class FaceSpace:
         return self.discriminant.size or len(self.subspace.mean)
 
     @property
+    def row_length(self) -> int:
+        """How many numbers a projected face has: its weights, and its distance from face space."""
+        return self.size + 1
+
+    @property
     def unit_length(self) -> bool:
         """Whether weights are scaled to length one."""
         return self.discriminant is not None and self.discriminant.unit_length
@@ -94,10 +99,7 @@ def project(space: FaceSpace, vectors: Floats) -> Projection:
     weights, face_distances = space.subspace.decompose(vectors)
     if space.discriminant is not None:
         weights = space.discriminant.weights(vectors, space.subspace.mean, face_distances)
-    lengths = np.sqrt(np.vecdot(weights, weights))
-    return Projection(
-        unit_length(weights) if space.unit_length else weights, face_distances, lengths
-    )
+    return Projection(unit_length(weights) if space.unit_length else weights, face_distances)
 
 
 def make_templates(

@@ -168,7 +168,7 @@ class Model:
         rows = map_batches(
             lambda batch: project(space, normalize(space.features, batch)).to_rows(), faces, 64
         )
-        return Projection.from_rows(np.fromiter(rows, np.dtype((np.float32, space.size + 2))))
+        return Projection.from_rows(np.fromiter(rows, np.dtype((np.float32, space.row_length))))
 
     @property
     def pixel_subspace(self) -> Subspace:
@@ -181,7 +181,7 @@ class Model:
     @cached_property
     def digest(self) -> str:
         """A hash of the face space, which keys the weights that a gallery caches."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(b"%d" % self.space.row_length)
         for _, value in flatten(self.space):
             digest.update(b"" if callable(value) else np.ascontiguousarray(value).data)
         return digest.hexdigest()

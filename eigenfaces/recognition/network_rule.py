@@ -37,7 +37,6 @@ class NetworkRule:
 
     face_threshold: ClassVar[float] = 2.0
     """No unit vector lies farther from face space, so the detector alone says what is a face."""
-    people_needed: ClassVar[int] = 2
     margin: ClassVar[float] = 0.02
     suggestion_rate: ClassVar[float | None] = None
 

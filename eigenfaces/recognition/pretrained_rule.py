@@ -50,8 +50,6 @@ class PretrainedRule:
     face_threshold: float
     poor_distance: float
 
-    people_needed: ClassVar[int] = 2
-    """How many of the nearest people the rule looks at."""
     margin: ClassVar[float] = 1e-3
     """Two people whose distances differ by less than this share of the threshold are a tie."""
     suggestion_rate: ClassVar[float | None] = 0.15

@@ -17,7 +17,7 @@ from eigenfaces.images.read import Source
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.features import PIXELS
 from eigenfaces.normalization.normalizer import Normalizer, look_like_faces
-from eigenfaces.parallel import batches, map_batches
+from eigenfaces.parallel import batches, map_photos
 from eigenfaces.recognition.match import NO_FACE, STATUSES, Candidate, Match, Reason
 from eigenfaces.recognition.method import decide, find_nearest, normalize, project
 from eigenfaces.recognition.model import Model
@@ -131,7 +131,7 @@ class Recognizer:
         features = self.model.space.features
         if features.kind == PIXELS and not features.aligned:  # too quick to gain from threads
             return chain.from_iterable(map(work, batches(images, 200)))
-        return map_batches(work, images, 4)
+        return map_photos(work, images)
 
     def identify_faces(self, faces: Sequence[Face], *, top: int = DEFAULT_TOP) -> list[Match]:
         """One match for each face that is already cut out."""
@@ -178,7 +178,7 @@ class Recognizer:
         A threshold that the user gives is applied exactly, with no margin and no second test.
         """
         rule, count = self.model.rule, len(face_like)
-        nearest = find_nearest(self.index, probes, max(top, rule.people_needed))
+        nearest = find_nearest(self.index, probes, max(top, 2))  # the second may tie
         distances, ambiguous = nearest.distances[:, 0], np.zeros(count, bool)
         if self.options.threshold is not None:
             thresholds = np.full(count, float(self.options.threshold))

@@ -21,21 +21,18 @@ class Projection(NamedTuple):
         The points that are compared.
     face_distances : (N,) array
         The distances from face space.
-    lengths : (N,) array
-        The lengths of the weights before any scaling to unit length.
     """
 
     weights: Floats
     face_distances: Floats
-    lengths: Floats
 
     @classmethod
     def from_rows(cls, rows: Floats) -> "Projection":
         """Views of the columns that `to_rows` joined."""
-        return cls(rows[:, :-2], rows[:, -2], rows[:, -1])
+        return cls(rows[:, :-1], rows[:, -1])
 
     def to_rows(self) -> Floats:
-        """One row a face, (N, K + 2), which can be stored or averaged."""
+        """One row a face, (N, K + 1), which can be stored or averaged."""
         return np.column_stack(self)
 
     def take(self, chosen: Integers | list[int]) -> "Projection":
@@ -56,7 +53,7 @@ class TemplateIndex:
     Attributes
     ----------
     templates : Projection
-        Each template's weights, with the mean face distance and length of the faces behind it.
+        Each template's weights, with the mean face distance of the faces behind it.
     mean_lengths : (T,) array
         The length of each template before scaling. For a mean of unit weights it is 1 if a
         person's faces agree, and less the more they differ.

@@ -61,8 +61,6 @@ class SpacingRule:
     intraclass_correlation: float = 0.0
     reused: bool = False
 
-    people_needed: ClassVar[int] = 2
-    """How many of the nearest people the rule looks at."""
     margin: ClassVar[float] = 1e-3
     """Two people whose distances differ by less than this share of the threshold are a tie."""
     suggestion_rate: ClassVar[float | None] = None

@@ -15,6 +15,7 @@ from eigenfaces.normalization.normalizer import LEAST_MIN_FACE, Normalizer, cut_
 from eigenfaces.recognition.match import Match
 from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.video.projector import Projector
 from eigenfaces.video.track import Track
 
 _DETECT_EVERY = 8
@@ -63,6 +64,7 @@ class Tracker:
         self._normalizer = Normalizer(min_face=min_face)
         self._tracks: list[Track] = []
         self._numbers = count(1)
+        self._embedder, self._projector = Projector(), Projector()
         self._until_detection, self._detected_at = 0, 0.0
         self._scene: Pixels = np.zeros((12, 16), np.uint8)
 
@@ -77,9 +79,9 @@ class Tracker:
         photo = self._normalizer.read(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if rgb else frame)
         detections = self._locate(photo, seconds)
         faces = [cut_face(photo, found) for found in detections]
-        embeddings = probes = pretrained_model().project_faces(faces)
+        embeddings = probes = self._embedder.project(pretrained_model(), faces)
         if recognizer is not None and recognizer.model.space is not pretrained_model().space:
-            probes = recognizer.model.project_faces(faces)
+            probes = self._projector.project(recognizer.model, faces)
         for track in self._tracks:
             track.missed += 1
         continued, sightings = self._associate(detections, embeddings.weights), []

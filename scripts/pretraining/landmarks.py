@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from eigenfaces.arrays import Pixels, Points
 from eigenfaces.detection.convnet import ConvNet
-from eigenfaces.detection.geometry import MEAN_SHAPE, SimilarityTransform
+from eigenfaces.detection.geometry import MEAN_SHAPE, SimilarityTransform, warp
 from eigenfaces.detection.landmarks import PATCH, regress, standardize
 from eigenfaces.detection.windows import QUARTER_TURNS, propose_upright
 from pretraining.augmentation import Portrait, pattern
@@ -53,7 +53,8 @@ def train_verifier(
         for scene, starts in _false_starts(proposer, portraits, things, rng, effort):
             proposed += [non_face(scene, start) for start in starts[: 2 if number else 8]]
             if number:
-                landmarks, log_odds = regress(network, scene, starts)
+                seen = [warp(scene, start, PATCH) for start in starts]
+                landmarks, log_odds = regress(network, seen, starts)
                 places = map(SimilarityTransform.fit_head, landmarks[log_odds > -3])
                 hard += [non_face(scene, place) for place in places]
         losses = [_step(learner, faces, proposed, hard or proposed, rng) for _ in range(steps)]

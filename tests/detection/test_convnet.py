@@ -24,12 +24,13 @@ def test_no_rows_get_no_scores():
     assert shipped_detector().crop_test.score(np.empty((0, 952), np.float32)).shape == (0,)
 
 
-def test_strips_leave_no_seam(monkeypatch):
+def test_tiles_leave_no_seam(monkeypatch):
     level = np.random.default_rng(0).integers(256, size=(431, 77), dtype=np.uint8)
+    monkeypatch.setattr(windows, "_TILE", 1000)
     whole = windows._score_windows(shipped_detector().proposer, level)
-    monkeypatch.setattr(windows, "_STRIP_PIXELS", 1)
-    strips = windows._score_windows(shipped_detector().proposer, level)
-    np.testing.assert_allclose(strips, whole, atol=1e-3)
+    monkeypatch.setattr(windows, "_TILE", 4)
+    tiles = windows._score_windows(shipped_detector().proposer, level)
+    np.testing.assert_allclose(tiles, whole, atol=1e-3)
 
 
 def test_a_head_in_profile_keeps_its_size_and_lies_behind_its_nose():
