@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -93,7 +92,7 @@ def package_file(package: str, name: str) -> Path:
 
 def draft_beside(target: Path) -> Path:
     """A new hidden name in the same folder, from which a rename to `target` is atomic."""
-    return target.parent / f".{secrets.token_hex(6)}.draft{target.suffix}"
+    return target.parent / f".{os.urandom(6).hex()}.draft{target.suffix}"
 
 
 def check_replaceable(path: PathLike, kind: Kind) -> None:

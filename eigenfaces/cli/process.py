@@ -1,5 +1,7 @@
 """What only the owner of a process may set: its streams, signals, threads and warnings."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -11,15 +13,24 @@ from typing import NoReturn
 from eigenfaces import parallel
 from eigenfaces.cli.output import say
 
+_LARGE_MATRICES = {"train", "evaluate", "group"}
+"""The commands that gain from BLAS's threads."""
+
 
 def take_over() -> None:
     """Set the process up for the command line. Call it once, before any library is loaded."""
     _open_streams()
+    # The imports make many objects and no garbage: seldom search them, and never at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)  # Windows has no SIGHUP
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
             signal.signal(number, _unwind)
-    # Images are shared out among the cores already. BLAS keeps its threads for training.
+    # Images are shared out among the cores already. For one image, BLAS's threads gain little,
+    # and on a busy machine they wait for each other a hundred times as long as they work.
+    if _LARGE_MATRICES.isdisjoint(sys.argv[1:2]):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # it would add to the one message of an error
     parallel.around_workers.set(_one_blas_thread)

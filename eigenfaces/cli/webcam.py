@@ -72,8 +72,6 @@ def webcam(
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     # FFmpeg would add its own remarks to the one message that names the cause.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    # One core decodes and one recognizes; BLAS's own threads would only fight them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from eigenfaces.cli.live import Live
     from eigenfaces.video.recorder import Recorder
     from eigenfaces.video.session import Session

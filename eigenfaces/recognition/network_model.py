@@ -52,7 +52,7 @@ def _blur_directions(network: Network, faces: list[Face], sharp: Floats) -> Floa
     return directions
 
 
-def _blur(picture: Pixels, rng: np.random.Generator) -> Pixels:
+def _blur(picture: Pixels, rng: "np.random.Generator") -> Pixels:
     """Out of focus, or shaken across or down, by up to a fifth of the picture."""
     length = int(rng.integers(7, 25))
     kernel = [(length, 1), (1, length), (length // 2, length // 2)][rng.integers(3)]

@@ -13,7 +13,6 @@ from eigenfaces.images.folders import expand
 from eigenfaces.images.read import Source, label_of, out_of_memory
 from eigenfaces.normalization.detect import DetectedFace
 from eigenfaces.recognition.match import Match
-from eigenfaces.reports.drawing import annotate
 
 _MARK = b"annotated by eigenfaces"
 _JPEG_SIDE = 65_500
@@ -34,6 +33,8 @@ class Album:
 
     def add(self, source: Source, faces: Sequence[Match | DetectedFace]) -> None:
         """Write one image with its faces marked. Raises `ImageError` if it is too large."""
+        from eigenfaces.reports.drawing import annotate
+
         file = Path("stdin" if label_of(source) == "-" else label_of(source))
         root = next((parent for parent in file.parents if parent in self._roots), file.parent)
         folder = self.folder / (Path() if file in self._roots else file.parent.relative_to(root))
