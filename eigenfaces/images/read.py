@@ -25,7 +25,6 @@ MAX_PIXELS = 260_000_000
 MAX_STREAM_BYTES = 2**28
 NOTE_KEY = "eigenfaces"
 
-_NEVER_SHRUNK = 384
 _TO_UPRIGHT: dict[object, Image.Transpose] = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -103,15 +102,14 @@ def read_photo(
 ) -> Photo:
     """Read an image as grey, or as RGB.
 
-    `zoom_for` gets the shorter and longer side, and returns the power of two to shrink by
-    (1 for sides under 384).
+    `zoom_for` gets the shorter and longer side, and returns the power of two to shrink by.
     Arrays are (H, W) grey, (H, W, 3) RGB or (H, W, 4) RGBA; see `to_eight_bits` for the range.
     """
     if isinstance(source, DeadEnd):
         raise ImageError(f"{source.path}: {source.reason}")
     if isinstance(source, np.ndarray):
         pixels = _checked_array(source)
-        if pixels.ndim == 2 and not color and max(pixels.shape) < _NEVER_SHRUNK:
+        if pixels.ndim == 2 and not color and zoom_for(*sorted(pixels.shape)) == 1:
             return Photo(np.ascontiguousarray(pixels), pixels.shape)
         source = Image.fromarray(pixels)
     if isinstance(source, Image.Image):

@@ -12,19 +12,20 @@ from eigenfaces.normalization.face import Face
 from eigenfaces.recognition.model import Model
 from eigenfaces.recognition.templates import Projection
 
+_SAME_FACE = 0.9
+"""Thumbnails that correlate above this show one face: no two people's do in ORL or Caltech."""
 _UNCHANGED = 0.97
-"""Thumbnails that correlate above this are one view. Two people's stay under 0.9 in ORL and
-Caltech, so a cut to another face is always projected."""
+"""Above this, their weights hardly differ."""
 _SETTLING = 8
-"""A view's first frames are all projected, since they decide how soon it is named."""
+"""A face's first frames are all projected, since they decide how soon it is named."""
 _EVERY = 6
-"""After that, one frame in this many is."""
+"""After that, at least one frame in this many is."""
 _INNER_FACE = np.s_[48:128, 48:112]
 """The part of an aligned crop from the brows to the chin."""
 
 
 class _View(NamedTuple):
-    """A face as it was when last projected, and for how many frames it has not changed."""
+    """A face as it was when last projected, and for how many frames it has been in sight."""
 
     thumbnail: Floats
     row: Floats
@@ -49,8 +50,11 @@ class Projector:
 def _update(before: Sequence[_View], face: Face, model: Model) -> _View:
     levels = halve(face.crop[_INNER_FACE]).astype(np.float32).ravel()
     thumbnail = unit_length(levels - levels.mean())
-    same = next((view for view in before if view.thumbnail @ thumbnail > _UNCHANGED), None)
-    frames = 0 if same is None else same.frames + 1
-    if same is not None and frames >= _SETTLING and frames % _EVERY:
-        return same._replace(frames=frames)
+    correlations = [float(view.thumbnail @ thumbnail) for view in before]
+    best, frames = max(correlations, default=0), 0
+    if best > _SAME_FACE:
+        same = before[correlations.index(best)]
+        frames = same.frames + 1
+        if best > _UNCHANGED and frames >= _SETTLING and frames % _EVERY:
+            return same._replace(frames=frames)
     return _View(thumbnail, model.project_faces([face]).to_rows()[0], frames)

@@ -9,8 +9,9 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +55,20 @@ def frames() -> Iterator[Any]:
         yield frame[1]
 
 
+def in_order(pool: ThreadPoolExecutor, sources: Iterable[Any]) -> Iterator[list[Any]]:
+    """`pool.map(embeddings, sources)`, which would hold every frame of a video at once."""
+    pending: deque[Future[list[Any]]] = deque()
+    for source in sources:
+        pending.append(pool.submit(embeddings, source))
+        if len(pending) > 16:
+            yield pending.popleft().result()
+    yield from (each.result() for each in pending)
+
+
 cv2.setNumThreads(1)
 files = sorted(map(str, Path(path).rglob("*.*")))
 with ThreadPoolExecutor(os.cpu_count(), initializer=load_networks) as pool:
-    found = pool.map(embeddings, frames() if task == "video" else files)
+    found = in_order(pool, frames() if task == "video" else files)
     if task == "enroll":
         people = {file: faces[0] for file, faces in zip(files, found, strict=True) if faces}
         np.savez(gallery, names=[Path(f).parent.name for f in people], rows=[*people.values()])
