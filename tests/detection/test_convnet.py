@@ -5,7 +5,8 @@ from scipy.signal import correlate
 from eigenfaces.detection import windows
 from eigenfaces.detection.convnet import ConvNet
 from eigenfaces.detection.detector import shipped_detector
-from eigenfaces.detection.geometry import MEAN_SHAPE, SimilarityTransform
+from eigenfaces.detection.geometry import MEAN_SHAPE, Mipmap, SimilarityTransform, warp
+from eigenfaces.detection.landmarks import PATCH
 
 
 def test_a_network_equals_scipys_correlation():
@@ -41,3 +42,12 @@ def test_a_head_in_profile_keeps_its_size_and_lies_behind_its_nose():
     assert SimilarityTransform.fit(profile).width < 0.7 * head.width
     assert abs(head.axis) == pytest.approx(1, abs=0.05)
     assert head.center.real < -0.1
+
+
+@pytest.mark.parametrize("axis", [12, 30 + 9j, 70j, -150])
+def test_a_mipmap_cuts_the_same_place_as_a_warp(axis):
+    y, x = np.indices((900, 1000))
+    image = (128 + 60 * np.sin(x / (3 * abs(axis))) + 60 * np.sin(y / abs(axis))).astype(np.uint8)
+    place = SimilarityTransform(500 + 450j, axis)
+    difference = Mipmap(image).warp(place, PATCH) - warp(image, place, PATCH).astype(int)
+    assert abs(difference).max() <= 2
