@@ -99,6 +99,8 @@ def check_replaceable(path: PathLike, kind: Kind) -> None:
     """Raise `OutputError` unless `path` is free, an empty file, or a file of this kind."""
     target = Path(path)
     if not target.exists():
+        if file := next((parent for parent in target.parents if parent.is_file()), None):
+            raise OutputError(f"{file} is a file, where a folder is needed: choose another output")
         return
     if not target.is_file():
         raise OutputError(f"{path} is not an ordinary file: give a file name to write to")

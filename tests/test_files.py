@@ -61,6 +61,22 @@ def test_the_library_is_as_careful(gallery, others):
     assert contents() == before
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("explain", "--figures", "b.jpg"),
+        ("explain", "--output", "b.jpg/pages/a.html"),
+        ("identify", "b.png", "--annotate", "b.jpg"),
+        ("evaluate", "--scores", "b.jpg/scores.csv"),
+        ("demo", "--output", "b.jpg"),
+    ],
+)
+def test_a_file_in_a_folders_place_is_named_and_nothing_is_written(others, command):
+    before = set(contents())
+    assert "b.jpg is a file, where a folder is needed" in run(*command, status=1).stderr
+    assert set(contents()) == before
+
+
 def test_a_file_that_comes_during_the_writing_stays():
     with pytest.raises(ef.OutputError), files.replacing("a.html", files.PAGE):
         Path("a.html").write_text(OWN_PAGE)

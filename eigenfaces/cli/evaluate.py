@@ -1,6 +1,5 @@
 """``evaluate``."""
 
-import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -61,9 +60,7 @@ def evaluate(data: str, model_path: str | None, output_format: str, **keywords: 
     """
     import eigenfaces as ef
 
-    report, scores, figures = (keywords[name] for name in ("report", "scores", "figures"))
-    if report and scores and os.path.realpath(report) == os.path.realpath(scores):
-        raise click.UsageError("--report and --scores need different files")
+    report, figures = keywords["report"], keywords["figures"]
     evaluation = ef.evaluate(data, model=model_path, **keywords)
     for error in evaluation.errors:
         say(f"Not read: {error}")

@@ -48,11 +48,11 @@ def explain(
 
     options.check_output(output, PAGE, [image, model_path])
     study = study_gallery(Gallery(gallery_path, model=model_path), image, **chosen)
-    write_explanation(study, output)
-    say(f"Wrote {output}.")
-    if figures is not None:
+    if figures is not None:  # these come first, so that a refusal leaves nothing written
         drawn = explanation_figures(study)
         for name in drawn:
             options.check_output(Path(figures, f"{name}.{figure_format}"), FIGURE, [image])
         save_figures(drawn, figures, figure_format, private=True)
         say(f"Wrote {len(drawn)} figures to {figures}.")
+    write_explanation(study, output)
+    say(f"Wrote {output}.")

@@ -143,10 +143,10 @@ def figures(command: _Command) -> _Command:
 
 def check_output(output: str | Path | None, kind: Kind, inputs: Iterable[object]) -> None:
     """Refuse, before any work, an output that would replace another kind of file, or an input."""
-    if output is None or not Path(output).exists():
+    if output is None:
         return
     check_replaceable(output, kind)
-    for source in inputs:
+    for source in inputs if Path(output).exists() else ():
         with suppress(OSError):
             if isinstance(source, str | os.PathLike) and Path(output).samefile(source):
                 raise OutputError(f"{output} is also an input: choose another output")

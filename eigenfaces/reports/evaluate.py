@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from eigenfaces import __version__
-from eigenfaces.errors import InvalidValueError, OutputError
+from eigenfaces.errors import InvalidValueError
 from eigenfaces.evaluation.dataset import Dataset
 from eigenfaces.evaluation.evaluate import run_methods
 from eigenfaces.evaluation.intervals import paired_differences
@@ -189,8 +189,6 @@ def _check_outputs(
     if report is not None:
         check_replaceable(report, PAGE)
     if figures is not None:
-        if Path(figures).is_file():
-            raise OutputError(f"{figures} is a file: give a folder for the figures")
         for name in CURVES:
             check_replaceable(Path(figures, f"{name}.{figure_format}"), FIGURE)
 
