@@ -6,7 +6,7 @@ import click
 
 from eigenfaces.cli import options
 from eigenfaces.cli.output import say, write_table
-from eigenfaces.cli.records import as_row
+from eigenfaces.cli.records import HEADINGS, as_row
 from eigenfaces.text import printable
 
 _NEXT_STEPS = """
@@ -44,18 +44,11 @@ def demo(output: str) -> None:
     for trial in run_demo(orl, Path(output)):
         print(f"\n{trial.title}:\n")
         write_table(
-            [
-                "probe",
-                "status",
-                "name",
-                "distance>",
-                "threshold>",
-                "face distance>",
-                "face threshold>",
-            ],
+            ["probe", *HEADINGS[:4], "face distance>", "face threshold>", "reason"],
             (
-                [probe, *as_row(match)[:4], match.face_distance, match.face_threshold]
+                [probe, *cells[:4], match.face_distance, match.face_threshold, cells[-1]]
                 for probe, match in trial.matches.items()
+                for cells in [as_row(match)]
             ),
         )
         members, strangers = trial.members_named, trial.strangers_named

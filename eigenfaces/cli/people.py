@@ -190,7 +190,6 @@ def export(folder: str, gallery_path: str) -> None:
     \b
     Example, and the way back:
       eigenfaces export backup/
-      eigenfaces enroll Bob party.jpg --pick 2
       eigenfaces enroll --people backup/ --gallery restored.db
     """
     say(f"Exported {counted(Gallery(gallery_path).export(folder), 'face')} to {Path(folder)}.")

@@ -241,7 +241,8 @@ for line in (["enroll", "--people", sys.argv[1]], ["identify", sys.argv[1]], ["e
     )
     assert done.returncode == 0, done.stderr
     assert "a stranger       unknown" in done.stdout
-    assert "a cup of coffee  not a face" in done.stdout
+    cups = [line for line in done.stdout.splitlines() if "a cup of coffee  not a face" in line]
+    assert [line.split("  ")[-1] for line in cups] == ["not face like", "no face found"]
     assert len(list(Path("eigenfaces-demo").iterdir())) == 4
 
 
