@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from eigenfaces.errors import InvalidValueError
 from eigenfaces.files import PathLike
 from eigenfaces.images.people_folder import filling, person_folders, write_private
 from eigenfaces.images.read import read_photo
@@ -33,7 +34,8 @@ def write_groups(faces: Sequence[GroupedFace], folder: PathLike) -> None:
         paths = person_folders(draft, [str(title) for title in largest_first], reserved=SHEET)
         for title, members in largest_first.items():
             for name, face in members:
-                assert face.png is not None, "group with crops=True"
+                if face.png is None:
+                    raise InvalidValueError("these faces hold no pictures: group with crops=True")
                 write_private(paths[str(title)] / name, face.png)
         write_page(
             "contact_sheet.html",

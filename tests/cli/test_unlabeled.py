@@ -86,6 +86,12 @@ def test_the_output_replaces_nothing_and_a_bad_file_stops_nothing(holiday):
     assert len(records("detect", "holiday", status=1)) == 10
 
 
+def test_groups_with_no_pictures_cannot_be_written(orl):
+    with pytest.raises(ef.InvalidValueError, match="crops=True"):
+        ef.write_groups(ef.group(list(orl[1, :3])), "out")
+    assert not any(Path().iterdir())
+
+
 def test_every_command_numbers_faces_alike(orl):
     large = cv2.resize(orl[2, 0], None, None, 1.1, 1.1)
     photo = save(scene(orl[1, 0], large, orl[4, 0]), "party.png")
