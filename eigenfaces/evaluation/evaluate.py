@@ -4,7 +4,7 @@ The public `eigenfaces.evaluate`, in ``reports/evaluate.py``, calls this and wri
 """
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -18,7 +18,6 @@ from eigenfaces.evaluation.dataset import Dataset, Subjects, find_subjects
 from eigenfaces.evaluation.experiment import Experiment
 from eigenfaces.evaluation.identification import run_identification
 from eigenfaces.evaluation.methods import Method
-from eigenfaces.evaluation.pairs import read_pairs
 from eigenfaces.evaluation.protocols import Protocol, make_splits
 from eigenfaces.evaluation.result import Result
 from eigenfaces.evaluation.scores import ScoreSink, ScoreWriter
@@ -41,10 +40,11 @@ def run_methods(
     repeats: int,
     seed: int,
     enrolled: int | None,
+    folds: Sequence[Integers] = (),
     optional: Collection[str] = (),
     sink: ScoreSink | None = None,
 ) -> tuple[list[Result], list[str], list[str]]:
-    """Measure each method.
+    """Measure each method. `folds` are those of `read_pairs`, if the protocol is one of pairs.
 
     Returns
     -------
@@ -54,7 +54,6 @@ def run_methods(
     skipped : list of str
         Why any of the `optional` methods could not be trained on the splits.
     """
-    folds = read_pairs(protocol.file, dataset) if protocol.kind == "pairs" else None
     if protocol.kind == "leave-one-out" and sum(map(bool, dataset.names)) > MAX_LEAVE_ONE_OUT:
         raise DatasetError(
             f"leave-one-out refits each time, up to {MAX_LEAVE_ONE_OUT} images: use random:N"

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.errors import InvalidValueError
-from eigenfaces.evaluation.dataset import Dataset, image_labels
+from eigenfaces.evaluation.dataset import NOBODY, Dataset, image_labels
 from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
 from eigenfaces.images.read import Source
@@ -39,7 +39,12 @@ def with_non_faces(dataset: Dataset, pictures: PathLike | Iterable[Source]) -> D
 
 
 def with_shuffled_labels(dataset: Dataset, seed: int) -> Dataset:
-    """The data set with its people's names dealt out at random."""
-    names = np.array(dataset.names, object)
-    names[names != ""] = np.random.default_rng([seed, 1]).permutation(names[names != ""])
-    return replace(dataset, names=names.tolist())
+    """The data set with its people's images dealt out at random among their names.
+
+    The names keep their places, so a pair of places is still of one name or of two.
+    """
+    order, named = np.arange(len(dataset.names)), dataset.labels != NOBODY
+    order[named] = np.random.default_rng([seed, 1]).permutation(order[named])
+    places = order.tolist()
+    files, sources = [dataset.files[n] for n in places], [dataset.sources[n] for n in places]
+    return replace(dataset, files=files, sources=sources)

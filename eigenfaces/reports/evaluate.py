@@ -12,6 +12,7 @@ from eigenfaces.evaluation.evaluate import run_methods
 from eigenfaces.evaluation.intervals import paired_differences
 from eigenfaces.evaluation.loading import load_dataset, with_non_faces, with_shuffled_labels
 from eigenfaces.evaluation.methods import as_collection, name_methods
+from eigenfaces.evaluation.pairs import read_pairs
 from eigenfaces.evaluation.protocols import Protocol
 from eigenfaces.evaluation.repeat import command_of, settings_of
 from eigenfaces.evaluation.result import Evaluation
@@ -114,6 +115,8 @@ def evaluate(
     plan = Protocol.parse(protocol or "random:5")
     if enrolled is not None and (probes is not None or not plan.photos):
         raise InvalidValueError("--enrolled goes with first:N, random:N or open-set:N")
+    if non_faces is not None and plan.kind == "pairs":
+        raise InvalidValueError("--non-faces needs a gallery, and a protocol of pairs has none")
     _check_outputs(scores, report, figures, figure_format)
     training = TrainingKeywords(
         features=features,
@@ -130,6 +133,7 @@ def evaluate(
     if probes is not None:
         plan = Protocol("probes", first_probe=len(dataset.files))
         dataset = dataset.joined(load_dataset(probes))
+    folds = read_pairs(plan.file, dataset) if plan.kind == "pairs" else []
     if shuffle_labels:
         dataset = with_shuffled_labels(dataset, seed)
     if non_faces is not None:
@@ -143,6 +147,7 @@ def evaluate(
             repeats=repeats,
             seed=seed,
             enrolled=enrolled,
+            folds=folds,
             optional=() if methods or model else rows,
             sink=sink,
         )

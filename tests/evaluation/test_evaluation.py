@@ -158,6 +158,19 @@ def test_its_photos_are_called_out_under_other_names(data):
     assert "was trained on" in run("evaluate", "set", "--method", "pretrained").stderr
 
 
+def test_pairs_with_shuffled_labels_score_at_chance(orl_set):
+    lines = ["2 80"]
+    for first in (1, 21):
+        photos = [(person, n) for person in range(20) for n in (1, 3, 5, 7)]
+        lines += [f"s{first + person} {n} {n + 1}" for person, n in photos]
+        lines += [f"s{first + person} {n} s{first + (person + n) % 20} 9" for person, n in photos]
+    Path("pairs.txt").write_text("\n".join(lines))
+    options = {"protocol": "pairs:pairs.txt", "methods": "eigen"}
+    assert ef.evaluate(orl_set, **options).results[0].accuracy > 0.8
+    control = ef.evaluate(orl_set, shuffle_labels=True, **options).results[0]
+    assert control.accuracy == pytest.approx(0.5, abs=0.08)
+
+
 def test_pairs_from_any_editor(orl_folder):
     dataset = Dataset.from_folder(orl_folder)
     Path("clean.txt").write_text(PAIRS)

@@ -69,6 +69,7 @@ def test_what_cannot_work_is_refused_before_the_work(ten):
         ((ten[0], ten[1][1:]), {}, "100 images and 99 names"),
         ((ten[0].reshape(100, -1), ten[1]), {}, "rows, not images"),
         (ten, {"methods": [SVC]}, "is no method"),
+        (ten, {"protocol": "pairs:p.txt", "non_faces": [coffee()]}, "needs a gallery"),
         (ten, {"report": "mine.html"}, "not a page"),
         (ten, {"figures": "mine.html"}, "is a file"),
     ):
