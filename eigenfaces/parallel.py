@@ -4,20 +4,16 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
 from operator import length_hint
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
+from typing import Any, TypeAlias, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 Work: TypeAlias = Callable[[list[_Item]], Iterable[_Result]]
-Submit: TypeAlias = Callable[[list[Any]], "Future[Any]"]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST_THREADS = 4
@@ -59,9 +55,37 @@ def batches(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
         yield batch
 
 
-def map_batches(work: Work[_Item, _Result], items: Iterable[_Item], size: int) -> Iterator[_Result]:
-    """Run `work` on batches in threads, and yield the results one by one."""
-    return _map(work, batches(items, size), _threads, min(CORES, _MOST_THREADS))
+def map_batches(
+    work: Work[_Item, _Result], items: Iterable[_Item], size: int, *, fork: bool = False
+) -> Iterator[_Result]:
+    """Run `work` on batches in threads, or forked processes, and yield the results one by one."""
+    queue = batches(items, size)
+    first = list(islice(queue, 2))
+    # Workers that are already at work elsewhere have the cores to themselves.
+    if len(first) < 2 or CORES < 2 or not _busy.acquire(blocking=False):
+        for batch in chain(first, queue):
+            yield from work(batch)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    workers = min(CORES, _MOST_PROCESSES if fork else _MOST_THREADS)
+    pending: deque[Future[Iterable[_Result]]] = deque()
+    with ExitStack() as stack:
+        stack.callback(_busy.release)
+        stack.enter_context(around_workers.get()())
+        if fork:
+            from eigenfaces.forking import in_processes
+
+            work = stack.enter_context(in_processes(work, workers))
+        threaded = any(blas["num_threads"] > 1 for blas in thread_pools().info())
+        pool = ThreadPoolExecutor(workers, initializer=blas_competes.set, initargs=(threaded,))
+        stack.callback(pool.shutdown, cancel_futures=True)
+        for batch in chain(first, queue):
+            pending.append(pool.submit(work, batch))
+            if len(pending) > 2 * workers:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
 
 
 def map_each(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
@@ -77,46 +101,5 @@ def map_photos(work: Work[_Item, _Result], photos: Iterable[_Item]) -> Iterator[
     """
     count = length_hint(photos, _WORTH_FORKING)
     size = min(max(count // (6 * CORES), 1), 8)  # with many batches, the workers finish together
-    if may_fork.get() and count >= _WORTH_FORKING and threading.active_count() == 1:
-        from eigenfaces.forking import processes
-
-        yield from _map(work, batches(photos, size), processes, min(CORES, _MOST_PROCESSES))
-    else:
-        yield from map_batches(work, photos, size)
-
-
-def _map(
-    work: Work[_Item, _Result],
-    queue: Iterator[list[_Item]],
-    start: Callable[[Work[_Item, _Result], int], AbstractContextManager[Submit]],
-    workers: int,
-) -> Iterator[_Result]:
-    first = list(islice(queue, 2))
-    # Workers that are already at work elsewhere have the cores to themselves.
-    if len(first) < 2 or workers < 2 or not _busy.acquire(blocking=False):
-        for batch in chain(first, queue):
-            yield from work(batch)
-        return
-    pending: deque[Future[Iterable[_Result]]] = deque()
-    try:
-        with around_workers.get()(), start(work, workers) as submit:
-            for batch in chain(first, queue):
-                pending.append(submit(batch))
-                if len(pending) > 2 * workers:
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
-    finally:
-        _busy.release()
-
-
-@contextmanager
-def _threads(work: Work[Any, Any], count: int) -> Iterator[Submit]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    threaded = any(blas["num_threads"] > 1 for blas in thread_pools().info())
-    pool = ThreadPoolExecutor(count, initializer=blas_competes.set, initargs=(threaded,))
-    try:
-        yield lambda batch: pool.submit(work, batch)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    fork = may_fork.get() and count >= _WORTH_FORKING and threading.active_count() == 1
+    yield from map_batches(work, photos, size, fork=fork)

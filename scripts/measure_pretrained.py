@@ -136,7 +136,7 @@ def measure_left_out(data: Path) -> None:
         spoiled = [pool for other in pools if other != name for pool in pools[other][1]]
         trials = [each for other in own if other != name for each in fitted[other]]
         trials += run_trials(MODEL.space, spoiled, RNG)
-        rule = PretrainedRule(fit_coefficients(trials), RULE.face_threshold, RULE.poor_distance)
+        rule = PretrainedRule(fit_coefficients(trials), RULE.poor_distance)
         row(name + " (hard light)" * (name == HARD_LIGHT), [accepted(rule, t) for t in own[name]])
 
 

@@ -30,6 +30,9 @@ _SURE = 3.0
 """A score that almost nothing but a well-aligned face reaches."""
 _RUN = 32
 """A face seldom ranks below this many false proposals, and a large photo has hundreds."""
+_SMOOTH = 3
+"""The best proposals are cut as in training, since they align a portrait's subject. The rest, of
+which most are dismissed, are cut from a mipmap in a fifth of the time."""
 _TURNED_TRIES = 2
 """The proposals verified at each quarter turn. The best face is enough to show a photo's turn."""
 _STILL = 0.04
@@ -114,7 +117,7 @@ class Detector:
         mipmap = Mipmap(image)
         faces = distinct([*known, *self._verify(mipmap, _uncovered(upright, known))])
         for turn, starts in enumerate(others, 1):
-            if self._verify(mipmap, _uncovered(starts, faces)[:_TURNED_TRIES]):
+            if self._verify(mipmap, _uncovered(starts, faces)[:_TURNED_TRIES], smooth=0):
                 faces = distinct([*faces, *self._find_turned(image, smallest, turn)])
         return faces
 
@@ -163,11 +166,14 @@ class Detector:
             for crop, first in zip(crops, firsts, strict=True)
         ]
 
-    def _verify(self, mipmap: Mipmap, starts: Sequence[SimilarityTransform]) -> list[Detection]:
+    def _verify(
+        self, mipmap: Mipmap, starts: Sequence[SimilarityTransform], smooth: int = _SMOOTH
+    ) -> list[Detection]:
         """Align and score proposals, best first, until a whole run of them holds no face."""
         faces: list[Detection] = []
         for run in batches(starts, _RUN):
-            patches = [mipmap.warp(start, PATCH) for start in run]
+            patches = [warp(mipmap.image, start, PATCH) for start in run[:smooth]]
+            patches += [mipmap.warp(start, PATCH) for start in run[smooth:]]
             rough = distinct(self._regress(patches, run, above=_HOPELESS))
             fine = self._refine(mipmap.image, [each.head for each in rough])
             if not any(each.score > 0 for each in fine):

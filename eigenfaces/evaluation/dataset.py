@@ -1,7 +1,6 @@
 """Labeled images, and the faces in them."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +11,7 @@ from eigenfaces.arrays import Flags, Integers, Pixels
 from eigenfaces.errors import DatasetError, FaceError, InvalidValueError, TooFewFacesError
 from eigenfaces.files import PathLike
 from eigenfaces.images.folders import people_in
-from eigenfaces.images.read import DeadEnd, Source, digest_of, label_of, read_photo
+from eigenfaces.images.read import Source, digest_of, image_labels, label_of, read_photo
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.normalization.subject import Subject
@@ -64,7 +63,7 @@ class Dataset:
             )
         if getattr(sources[0], "ndim", 2) < 2:
             raise InvalidValueError("these are rows, not images: reshape to (N, height, width)")
-        return cls(f"{len(sources)} images", image_labels(sources, "image"), people, sources)
+        return cls(f"{len(sources)} images", image_labels(sources), people, sources)
 
     def joined(self, other: "Dataset") -> "Dataset":
         """These images, followed by the other's."""
@@ -89,14 +88,6 @@ class Dataset:
         """Each image's place in `people`, or `NOBODY`."""
         places = {name: place for place, name in enumerate(self.people)}
         return np.array([places.get(name, NOBODY) for name in self.names])
-
-
-def image_labels(sources: Sequence[Source], noun: str) -> list[str]:
-    """What to call each image: its path, or for an array the noun and its index."""
-    return [
-        label_of(source) if isinstance(source, str | os.PathLike | DeadEnd) else f"{noun} {index}"
-        for index, source in enumerate(sources)
-    ]
 
 
 @dataclass(frozen=True, eq=False)

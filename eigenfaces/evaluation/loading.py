@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.errors import InvalidValueError
-from eigenfaces.evaluation.dataset import NOBODY, Dataset, image_labels
+from eigenfaces.evaluation.dataset import NOBODY, Dataset
 from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
-from eigenfaces.images.read import Source
+from eigenfaces.images.read import Source, image_labels
 
 
 def load_dataset(

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +25,7 @@ MAX_PIXELS = 260_000_000
 MAX_STREAM_BYTES = 2**28
 NOTE_KEY = "eigenfaces"
 
+_NAMELESS = "the image"
 _TO_UPRIGHT: dict[object, Image.Transpose] = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -72,13 +73,19 @@ def label_of(source: Source) -> str:
     if isinstance(source, DeadEnd):
         return source.path
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return os.fspath(name) if isinstance(name, str | os.PathLike) else "the image"
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else _NAMELESS
+
+
+def image_labels(sources: Sequence[Source], noun: str = "image") -> list[str]:
+    """What to call each of several images: `label_of`, or for a nameless one its index."""
+    labels = enumerate(map(label_of, sources))
+    return [f"{noun} {index}" if label == _NAMELESS else label for index, label in labels]
 
 
 def in_memory(source: Source) -> Source:
     """Bytes or an open file as `Encoded`, which can be read more than once; any other as it is."""
     if isinstance(source, bytes | bytearray | memoryview):
-        return Encoded("the image", bytes(source))
+        return Encoded(_NAMELESS, bytes(source))
     if (read := getattr(source, "read", None)) is None:
         return source
     with _explained(source):

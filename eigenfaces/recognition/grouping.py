@@ -13,7 +13,7 @@ from eigenfaces.detection.geometry import Box
 from eigenfaces.errors import ImageError, InvalidValueError
 from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
-from eigenfaces.images.read import Source, label_of
+from eigenfaces.images.read import Source, image_labels
 from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.parallel import map_photos
 from eigenfaces.progress import track
@@ -34,6 +34,7 @@ class GroupedFace:
     Attributes
     ----------
     file : str
+        The photo's path; for an array or bytes, ``image 0`` and so on.
     number : int
         Its number in that photo, from 1, left to right.
     box : Box
@@ -140,9 +141,10 @@ def group_under(
         return []
     projections = Projection.from_rows(np.array([each.projection for each in seen]))
     labels = cluster(model, projections, np.array([each.photo for each in seen]))
+    files = image_labels(sources)
     titles = _titles(seen, labels, recognizer.names if recognizer else ())
     return [
-        GroupedFace(label_of(sources[each.photo]), each.number, each.box, titles[label], each.png)
+        GroupedFace(files[each.photo], each.number, each.box, titles[label], each.png)
         for each, label in zip(seen, labels.tolist(), strict=True)
     ]
 

@@ -107,7 +107,9 @@ def make_templates(
 ) -> tuple[Floats, Integers]:
     """Enroll projected faces. A template is one face's weights, or the mean of one person's.
 
-    Returns the arguments of a `TemplateIndex`: a row for each template, and each one's person.
+    Returns the arguments of a `TemplateIndex`: a row for each template, and each one's person. A
+    row ends in two numbers that thresholds use: the template's length before any scaling, which
+    shows how well a person's faces agree, and the number of those faces.
     """
     if space.class_means:
         rows, owners = class_means(faces.to_rows(), labels), np.arange(labels.max() + 1)

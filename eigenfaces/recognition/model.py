@@ -147,13 +147,13 @@ class Model:
         Parameters
         ----------
         images : an image, or a list of them
-            Under ``eigen``, also the weights that `project` gave for one face.
+            Under ``eigen``, also the weights that `project` gave: (K,) or (N, K).
         n_components : int, optional
             Use only this many eigenfaces. With 0, the result is the mean face.
         """
         if n_components is not None and n_components < 0:
             raise InvalidValueError(f"cannot reconstruct from {n_components} eigenfaces")
-        if isinstance(images, np.ndarray) and images.ndim == 1:
+        if isinstance(images, np.ndarray) and self._are_weights(images):
             if self.space.discriminant is not None:
                 raise InvalidValueError(f"{self.method}'s weights cannot be undone: give the image")
             weights = images
@@ -201,6 +201,11 @@ class Model:
         zoom = 92 / self.space.features.width
         sheet.resize([round(zoom * side) for side in sheet.size]).save(file := BytesIO(), "PNG")
         return file.getvalue()
+
+    def _are_weights(self, array: Floats) -> bool:
+        """Whether an array is what `project` gives. Unlike grey levels, weights have both signs."""
+        stacked = array.shape[1:] == (self.space.size,) and bool((array < 0).any())
+        return array.ndim == 1 or stacked
 
     def _faces(self, images: Images, options: InputKeywords) -> list[Face]:
         cropped = options.get("cropped", not self.space.features.aligned)

@@ -13,7 +13,7 @@ that only a share α of strangers would reach with the nearest of N people:
   A small gallery cannot show that, and b₄ makes up for it.
 - a is the mean cosine between the person's photos. The clearer photos are, the better they agree,
   and the more a look-alike shows through. One photo cannot tell, and is taken as clearest: a = 1.
-- n is the number of the person's photos. Their mean loses noise, with the same effect.
+- n is the number of the person's photos. Its term is a small correction to that of a.
 
 Weights have unit length, so the threshold on their distance is √(2 - 2c). The coefficients are
 learned by ``scripts/train_face_space.py``.
@@ -40,16 +40,16 @@ class PretrainedRule:
     ----------
     coefficients : (7,) array
         b₀ to b₆.
-    face_threshold : float
-        The distance from face space within which all calibration faces lie, even spoiled ones.
     poor_distance : float
-        The distance from face space within which 99% of the unspoiled ones lie.
+        The distance from face space within which 99% of unspoiled faces lie.
     """
 
     coefficients: Floats
-    face_threshold: float
     poor_distance: float
 
+    face_threshold: ClassVar[float] = 2.0
+    """Nothing lies this far from face space, so the detector alone says what is a face. The
+    distance cannot: half of all things lie within 0.35, and overexposed faces reach 1.4."""
     margin: ClassVar[float] = 1e-3
     """Two people whose distances differ by less than this share of the threshold are a tie."""
     suggestion_rate: ClassVar[float | None] = 0.15

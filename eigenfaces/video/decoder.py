@@ -8,6 +8,7 @@ the one that uses this library.
 import os
 import pickle
 import signal
+import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -86,6 +87,8 @@ def _open(location: str) -> Reader | None:
     capture = open_capture(location, *patient)  # the owner keeps the time
     if not capture.isOpened():
         return None
+    if location == STANDARD_INPUT and stat.S_ISREG(os.fstat(0).st_mode):
+        return Reader(capture, live=False)  # a redirected file waits, whatever its header says
     return Reader(capture, live=True if location.startswith("rtsp") else None)
 
 

@@ -93,13 +93,11 @@ def calibrate(
     rng: np.random.Generator,
 ) -> PretrainedRule:
     """Fit the rule. Each list of `spoiled` pools counts as one pool."""
-    kinds = [*([pool] for pool in clean), *spoiled]
     trials = [each for pool in clean for each in run_trials(space, [pool], rng, cautious=True)]
     trials += [each for pools in spoiled for each in run_trials(space, pools, rng)]
-    distances = [space.subspace.decompose(pool.vectors)[1] for pools in kinds for pool in pools]
-    farthest = float(np.concatenate(distances).max())
-    poor = float(np.quantile(np.concatenate(distances[: len(clean)]), 0.99))
-    return PretrainedRule(fit_coefficients(trials), farthest, poor)
+    distances = [space.subspace.decompose(pool.vectors)[1] for pool in clean]
+    poor = float(np.quantile(np.concatenate(distances), 0.99))
+    return PretrainedRule(fit_coefficients(trials), poor)
 
 
 def run_trials(

@@ -124,7 +124,8 @@ def test_a_small_face_in_a_large_photo_is_cut_at_full_sharpness(orl):
 
 def test_overexposed_photos(data):
     photos = [cv2.imread(file, cv2.IMREAD_GRAYSCALE) for file in (data / "caltech").glob("*/*")]
-    assert np.mean([bool(Normalizer().faces(cv2.add(photo, photo))) for photo in photos]) > 0.95
+    answers = ef.train(photos[:1], "a").identify_many(cv2.add(photo, photo) for photo in photos)
+    assert np.mean([matches[0].status != "not_a_face" for matches in answers]) > 0.95
 
 
 def test_patterns_are_no_faces_in_a_photo_or_as_a_crop():

@@ -42,3 +42,7 @@ def test_too_many_faces_are_refused(orl, monkeypatch):
     monkeypatch.setattr(grouping, "MAX_FACES", 5)
     with pytest.raises(ef.InvalidValueError, match="limit of 5 faces"):
         ef.group(orl[0])
+
+
+def test_arrays_are_told_apart_by_their_index(orl):
+    assert [face.file for face in ef.group(orl[0, :3])] == ["image 0", "image 1", "image 2"]

@@ -31,6 +31,8 @@ def test_each_step_can_be_taken_by_hand(orl):
         expected = model.mean_face + (U[:, :count] @ weights[:count]).reshape(28, 23)
         for given in (file, probe, weights):
             np.testing.assert_allclose(model.reconstruct(given, count), expected, atol=1e-4)
+    stacked = model.reconstruct(model.project(orl[0, :3]))
+    np.testing.assert_allclose(stacked, model.reconstruct(orl[0, :3]), atol=1e-4, strict=True)
 
 
 @pytest.mark.parametrize("method", ["eigen", "fisher", "robust", "pretrained"])

@@ -35,7 +35,7 @@ def test_the_regression_meets_each_rate_under_each_condition():
         best = rng.normal(0, 0.1, (len(terms), enrolled)).max(axis=1) + 0.3 * terms[:, 0]
         return Trials(enrolled, terms, np.sqrt(2 - 2 * np.tanh(best)))
 
-    rule = PretrainedRule(fit_coefficients([strangers(n) for n in (1, 5, 40)]), 1, 1)
+    rule = PretrainedRule(fit_coefficients([strangers(n) for n in (1, 5, 40)]), 1)
     assert rule.coefficients[2:] == pytest.approx([0.3, 0, 0, 0, 0], abs=0.02)
     for enrolled, terms, distances, _ in map(strangers, (1, 5, 40)):
         for rate in (0.01, 0.3):

@@ -349,6 +349,12 @@ def test_a_file_through_a_pipe_gives_every_frame(gallery, orl, name):
     assert [record["name"] for record in found[2:]] == ["s2"] * 38
 
 
+def test_a_redirected_file_that_states_no_length_gives_every_frame(gallery, orl):
+    Path("bare.mjpeg").write_bytes(cv2.imencode(".jpg", stage((orl[1, 5], 100)))[1].tobytes() * 60)
+    with Path("bare.mjpeg").open("rb") as file:
+        assert len(records("webcam", "--source", "-", "--no-window", stdin=file)) == 60
+
+
 @posix
 def test_a_live_pipe_that_stalls_is_waited_for_and_ends_with_its_writer(orl):
     os.mkfifo("fifo")
