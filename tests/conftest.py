@@ -4,6 +4,7 @@ EIGENFACES_DATA names the folder of large data sets. Where it is set, a test tha
 its browser or its display fails; where it is not, such a test is skipped and listed.
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -25,6 +26,7 @@ from skimage import data as sample
 
 import eigenfaces as ef
 from eigenfaces.evaluation.orl import load_orl
+from eigenfaces.parallel import CORES
 
 ROOT = Path(__file__).parents[1]
 PROGRAM = [sys.executable, "-m", "eigenfaces"]
@@ -37,9 +39,14 @@ settings.load_profile("quick")
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """A few workers, each with one BLAS thread: more would only compete for cores and memory."""
+    """A worker for each core and one for the tests that wait, each with one BLAS thread."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    return min(os.cpu_count() or 1, 4)
+    return min(CORES + 1, 6)
+
+
+def pytest_sessionstart():
+    """Compile an editable install as pip does any other, since hundreds of tests start it."""
+    compileall.compile_dir(Path(ef.__file__).parent, quiet=2)
 
 
 def need(found, what):

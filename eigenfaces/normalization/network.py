@@ -7,7 +7,7 @@ standard places. They get the gallery's grey crop in all three channels.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import cv2
@@ -94,7 +94,12 @@ def read_network(path: PathLike) -> Network:
         raise ModelError(f"there is no network file {path}: check the path")
     if file.stat().st_size > MAX_NETWORK_BYTES:
         raise ModelError(f"{path} is over the limit of {MAX_NETWORK_BYTES >> 20} MiB for a network")
-    onnx = np.fromfile(file, np.uint8)
+    return _try_network(file, file.read_bytes())
+
+
+@lru_cache(maxsize=1)
+def _try_network(path: Path, content: bytes) -> Network:
+    onnx = np.frombuffer(content, np.uint8)
     try:
         if not len(onnx) or cv2.dnn.readNetFromONNX(onnx).empty():
             raise cv2.error
@@ -103,7 +108,7 @@ def read_network(path: PathLike) -> Network:
     faces, margins = _portraits(), {}
     mirrored = [np.ascontiguousarray(face[:, ::-1]) // 2 + 20 for face in faces]
     for scale in _INPUT_SCALES:
-        network = Network(file.name, onnx, *scale)
+        network = Network(path.name, onnx, *scale)
         with suppress(cv2.error), np.errstate(all="ignore"):
             cosines = network.embed(faces) @ network.embed(mirrored).T
             same, other = cosines.diagonal().min(), np.fliplr(cosines).diagonal().max()

@@ -1,5 +1,7 @@
 """A face network as a pretrained model: its embeddings are the weights, whatever the gallery."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -10,6 +12,7 @@ from eigenfaces.normalization.face import CROP, Face
 from eigenfaces.normalization.features import NETWORK, Features
 from eigenfaces.normalization.network import TEMPLATE, Network
 from eigenfaces.normalization.pixels import picture_template
+from eigenfaces.parallel import map_batches
 from eigenfaces.recognition.discriminant import Discriminant
 from eigenfaces.recognition.method import FaceSpace
 from eigenfaces.recognition.model import Model, fit_pixel_basis, pretrained_model
@@ -23,6 +26,7 @@ _BLUR_DIRECTIONS = 20
 """Fewer leave blurred strangers alike, and more take away from what tells people apart."""
 
 
+@lru_cache(maxsize=1)  # it takes seconds, and a program may verify pair after pair
 def network_model(network: Network) -> Model:
     """A model that compares a network's unit embeddings with each person's mean.
 
@@ -43,10 +47,8 @@ def _blur_directions(network: Network, faces: list[Face], sharp: Floats) -> Floa
     """The leading directions in which embeddings move when their faces are blurred."""
     rng = np.random.default_rng(0)
     pictures = [face.resample(TEMPLATE) for face in faces] * 2
-    blurred, sharp = (
-        network.embed([_blur(each, rng) for each in pictures]),
-        np.vstack([sharp, sharp]),
-    )
+    blurred = np.array([*map_batches(network.embed, [_blur(each, rng) for each in pictures], 32)])
+    sharp = np.vstack([sharp, sharp])
     changes = blurred - sharp * np.vecdot(blurred, sharp)[:, None]
     directions: Floats = np.linalg.svd(changes, full_matrices=False).Vh[:_BLUR_DIRECTIONS]
     return directions

@@ -65,7 +65,6 @@ def test_a_household_is_named_and_its_visitors_are_not(request, orl_set, name, p
         *[("eigen", 3, 0.5), ("eigen", 5, 0.65), ("eigen", 20, 0.68)],
         *[("fisher", 3, 0.65), ("fisher", 5, 0.77), ("fisher", 20, 0.76)],
         *[("robust", 3, 0.8), ("robust", 5, 0.85), ("robust", 20, 0.93)],
-        pytest.param("fisher", 20, 0.8, marks=pytest.mark.xfail(reason="the goal; it names 78%")),
     ],
 )
 def test_fitted_methods_name_members_and_keep_the_promise(data, method, people, floor):
@@ -73,6 +72,8 @@ def test_fitted_methods_name_members_and_keep_the_promise(data, method, people, 
     result = measure(data / "orl", method, cropped=True, **options)
     assert result.strangers_named <= 0.01
     assert result.members_named >= floor
+    if (method, people) == ("fisher", 20) and result.members_named < 0.8:
+        pytest.xfail("the goal is to name 80%; it names 78%")
 
 
 @pytest.mark.parametrize("method", ["eigen", "fisher", "robust"])

@@ -58,18 +58,17 @@ def test_any_rate_gives_a_threshold_that_grows_with_it(orl):
 
 
 @pytest.mark.parametrize("people", [1, 5])
-@pytest.mark.parametrize("rate", [0.001, 0.01, 0.1, 0.3])
-def test_the_rate_errs_low_on_posed_photos(faces, people, rate):
-    rng, named = np.random.default_rng(0), []
-    model = pretrained_model()
-    probes = model.project_faces(face for photos in faces for face in photos)
+def test_the_rate_errs_low_on_posed_photos(faces, people):
+    rng, rates, named = np.random.default_rng(0), (0.001, 0.01, 0.1, 0.3), []
+    probes = pretrained_model().project_faces(face for photos in faces for face in photos)
     for _ in range(150):
         members = rng.choice(40, people, replace=False)
         recognizer = recognizer_of([faces[n][rng.integers(8) :][:3] for n in members])
-        recognizer = recognizer.with_options(false_accept_rate=rate)
-        reasons = np.array(recognizer.decide(probes, np.ones(400, bool)).reasons).reshape(40, 10)
-        named.append(np.mean(np.equal(np.delete(reasons, members, axis=0), None)))
-    assert np.mean(named) <= rate
+        at_rates = (recognizer.with_options(false_accept_rate=rate) for rate in rates)
+        reasons = [each.decide(probes, np.ones(400, bool)).reasons for each in at_rates]
+        strangers = np.delete(np.reshape(reasons, (4, 40, 10)), members, axis=1)
+        named.append(np.equal(strangers, None).mean(axis=(1, 2)))
+    assert np.all(np.mean(named, axis=0) <= rates)
 
 
 @pytest.mark.parametrize("rate", [0.01, 0.3])
