@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 Record: TypeAlias = Mapping[str, Any]
 
-_COLORS = {"known": "green", "same": "green", "unknown": "yellow", "error": "red"}
-
 
 def say(message: str = "") -> None:
     """Tell the user something that is not a result."""
@@ -45,30 +43,11 @@ def _finite(value: object) -> object:
 
 def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. A heading that ends in ``>`` is set to the right."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from eigenfaces.cli.table import print_table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in headings:
-        side: Any = "right" if heading.endswith(">") else "left"
-        table.add_column(heading.rstrip(">"), justify=side, overflow="fold")
-    for row in rows:
-        table.add_row(
-            *(
-                Text(_shown(cell), _COLORS.get(str(cell), "") if heading == "status" else "")
-                for heading, cell in zip(headings, row, strict=True)
-            )
-        )
+    whole = list(rows)
     _stop_progress()
-    if sys.stdout.isatty():  # a classic Windows console is colored by calls, not by escape codes
-        Console().print(table)
-        return
-    console = Console(width=10_000, legacy_windows=False)
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    print_table(headings, whole)
 
 
 @contextmanager
@@ -116,7 +95,3 @@ def _bars() -> "Progress":
 def _stop_progress() -> None:
     if _bars.cache_info().currsize:
         _bars().stop()
-
-
-def _shown(cell: object) -> str:
-    return "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else printable(cell)

@@ -10,6 +10,10 @@ import pillow_heif
 import pytest
 from conftest import PROGRAM, posix, run
 from PIL import Image
+from rich.cells import cell_len
+from rich.text import Text
+
+from eigenfaces.cli.output import write_table
 
 # Every setting is compared while the library is at work, not only afterwards.
 WATCHED = """
@@ -109,3 +113,14 @@ def test_a_table_reaches_a_classic_windows_console_with_no_escape_codes():
     os.close(theirs)
     assert b"known" in shown
     assert b"\x1b" not in shown
+
+
+def test_a_table_fits_a_narrow_terminal_and_loses_no_letter(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    rows = [["山田太郎" * 5, "known", 0.5], ["[b]x " * 9, "unknown", None]]
+    write_table(["name", "status", "distance>"], rows)
+    lines = Text.from_ansi(capsys.readouterr().out).plain.splitlines()
+    assert set(map(cell_len, lines)) == {30}
+    assert ("".join(lines).count("郎"), "".join(lines).count("[b]x")) == (5, 9)
+    assert lines[2].endswith("known       0.500")
