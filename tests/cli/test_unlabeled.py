@@ -33,7 +33,7 @@ def holiday(orl):
 
 
 def test_the_guides_path_from_a_folder_to_names(holiday):
-    guide = (ROOT / "docs" / "guide.md").read_text("utf-8").split("\n## ")[1]
+    guide = (ROOT / "docs" / "guide.md").read_text("utf-8").split("\n### ")[1]
     for line in "".join(re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)).splitlines():
         program, *words = shlex.split(line)
         if program == "mv":
