@@ -10,7 +10,7 @@ Stored models name a descriptor, so its numbers must never change: add a new nam
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -107,18 +107,22 @@ _INNER = Region(_template(76, 92, 37.5 + 45.5j, 40), (15, 12), 4.8, 0.02, warped
 _DETAIL = Region(_template(58, 67, 28.5 + 33j, 28), (16, 14), 2, 1e-3, band=0.6, weight=1.2)
 _OUTLINE = Region(_template(30, 36, 14.5 + 19j, 11), (12, 10), 2, 0.02, weight=0.6)
 _HEAD = Region(_template(50, 59, 24.5 + 32.2j, 16), (12, 10), 2, 0.01, weight=0.4)
-_FINE = Region(CropTemplate(84, 96, CROP.transform), (48, 42), 2, 1e-4, band=0.6)
+_FINE = Region(CropTemplate(84, 96, CROP.transform), (48, 42), 2, 1e-4, band=0.85)
+_SHARP = replace(_FINE, band=0.6)
 _COARSE = Region(CropTemplate(42, 48, CROP.transform), (10, 10), 8, 0.02)
 
 HOG, FINE_HOG, COARSE_HOG, MIXED_HOG = "hog", "fine hog", "coarse hog", "mixed hog"
+SHARP_HOG = "sharp hog"
 DESCRIPTORS: dict[str, tuple[Region, ...]] = {
     HOG: (_INNER, _DETAIL, _OUTLINE, _HEAD),
     FINE_HOG: (_FINE,),
     COARSE_HOG: (_COARSE,),
-    MIXED_HOG: (_FINE, _COARSE),
+    MIXED_HOG: (_SHARP, _COARSE),
+    SHARP_HOG: (_SHARP,),
 }
 """The first is for faces with landmarks. Without them, the fine grid withstands any light but
-needs crops that line up, and the coarse grid forgives pose."""
+needs crops that line up, and the coarse grid forgives pose. The last is the fine grid of
+format-1 models, which lets through more of the noise in shadows."""
 
 
 def hog_vectors(faces: Sequence[Face], descriptor: str) -> Floats:

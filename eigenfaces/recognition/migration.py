@@ -5,13 +5,13 @@ from typing import Any
 
 from eigenfaces.archive import VERSION_KEY
 from eigenfaces.normalization.features import PIXELS, Features
-from eigenfaces.normalization.hog import COARSE_HOG, FINE_HOG, HOG, MIXED_HOG
+from eigenfaces.normalization.hog import COARSE_HOG, HOG, MIXED_HOG, SHARP_HOG
 from eigenfaces.recognition.thresholds import variant_of
 
 _KINDS = {
     "pixels": PIXELS,
     "aligned gradients": HOG,
-    "fine gradients": FINE_HOG,
+    "fine gradients": SHARP_HOG,
     "coarse gradients": COARSE_HOG,
     "mixed gradients": MIXED_HOG,
 }

@@ -135,7 +135,7 @@ def _quantile(variant: str, case: str) -> float:
         return 0.05
     if features == FINE_HOG:  # only crops that line up get it, and those are much alike
         return 0.5
-    return {"eigen": 0.4, "fisher": 0.15, "robust": 0.3}[method]
+    return {"eigen": 0.4, "fisher": 0.15, "robust": 0.15}[method]
 
 
 def _safe_factor(galleries: list[Floats], rate: float) -> float:

@@ -90,10 +90,8 @@ def test_yale_under_every_light(data):
         shutil.copy(file, f"{side}/{file.parent.name}")
     robust = measure("frontal", "robust", probes="rest", cropped=True)
     assert robust.rank1 >= 0.99
-    assert robust.members_named >= 0.72
+    assert robust.members_named >= 0.8
     assert measure("frontal", "eigen", probes="rest", cropped=True).members_misnamed <= 0.01
-    if robust.members_named < 0.8:
-        pytest.xfail("the goal is to name 80%; it names 74%")
 
 
 def test_things_that_the_detector_never_saw(data, gallery):
