@@ -9,11 +9,12 @@ import click
 
 from eigenfaces.cli import options
 from eigenfaces.cli.output import say, write_records, write_table
-from eigenfaces.cli.records import FIELDS, HEADINGS, as_record, as_row
+from eigenfaces.cli.records import HEADINGS, as_row
 from eigenfaces.errors import FaceError, ImageError
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.progress import track
 from eigenfaces.recognition.settings import DEFAULT_TOP
+from eigenfaces.reports.records import FIELDS, VERIFY_FIELDS, identify_record, verify_record
 from eigenfaces.text import counted
 
 if TYPE_CHECKING:
@@ -87,10 +88,7 @@ def identify(
             ([file, match.number, *as_row(match)] for file, match in results()),
         )
     else:
-        records = (
-            {"file": file} | as_record(match) | {"number": match.number}
-            for file, match in results()
-        )
+        records = (identify_record(file, match) for file, match in results())
         write_records(records, output_format, ["file", *FIELDS, "number"])
     if len(sources) > 1 or tally["error"]:
         say(
@@ -134,24 +132,20 @@ def verify(
     import eigenfaces as ef
     from eigenfaces.images.read import label_of
 
-    fields = ["first", "second", "status", "same", "distance", "threshold", "error"]
-    fields += ["face_distance", "face_threshold", "reason"]
-    record: dict[str, object] = dict.fromkeys(fields) | {
-        "first": label_of(first),
-        "second": label_of(second),
-    }
+    files = label_of(first), label_of(second)
     try:
         if model_path is None and features is None:
             verdict = Gallery(gallery_path).verify(first, second, **chosen)
         else:
             verdict = ef.verify(first, second, model=model_path, features=features, **chosen)
-        record |= vars(verdict) | {"same": verdict.same}
+        record = verify_record(*files, verdict)
     except (ImageError, FaceError) as error:
         say(f"Error: {error}")
         reason = "several_faces" if isinstance(error, FaceError) else "unreadable"
+        record = verify_record(*files, None)
         record |= {"status": "error", "error": str(error), "reason": reason}
     if output_format != "table":
-        write_records([record], output_format, fields)
+        write_records([record], output_format, VERIFY_FIELDS)
     elif not record["error"]:
         status = str(record["status"]).replace("_", " ")
         row = [record["first"], record["second"], status, record["distance"], record["threshold"]]

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from eigenfaces.arrays import Pixels
 from eigenfaces.cli.output import write_records
-from eigenfaces.cli.records import FIELDS, as_record, as_row
+from eigenfaces.cli.records import as_row
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.recognition.match import NO_FACE, Match
 from eigenfaces.recognition.model import pretrained_model
+from eigenfaces.reports.records import FIELDS, as_record
 from eigenfaces.text import printable
 from eigenfaces.video.collector import WANTED_VIEWS
 from eigenfaces.video.recorder import Recorder

@@ -1,7 +1,6 @@
 """Results to stdout; messages and progress to stderr. People's text stays text in all of them."""
 
 import json
-import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from eigenfaces import progress
+from eigenfaces.reports.records import finite
 from eigenfaces.tables import csv_cell, csv_writer
 from eigenfaces.text import printable
 
@@ -30,15 +30,8 @@ def write_records(records: Iterable[Record], output_format: str, fields: Sequenc
         if table:
             table.writerow(csv_cell(record[field]) for field in fields)
         else:
-            print(json.dumps(_finite(record)))
+            print(json.dumps(finite(record)))
         sys.stdout.flush()
-
-
-def _finite(value: object) -> object:
-    """JSON has no infinity, so a threshold of ``inf``, which is no limit, becomes null."""
-    if isinstance(value, dict):
-        return {key: _finite(each) for key, each in value.items()}
-    return None if value == math.inf else value
 
 
 def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

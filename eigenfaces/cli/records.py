@@ -1,30 +1,11 @@
-"""Matches as the records and table rows that ``identify``, ``webcam`` and ``demo`` share."""
+"""Matches as the table rows that ``identify``, ``webcam`` and ``demo`` share."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from eigenfaces.recognition.match import Match
 
-FIELDS = (
-    "status",
-    "name",
-    "distance",
-    "threshold",
-    "face_distance",
-    "box",
-    "candidates",
-    "error",
-    "face_threshold",
-    "reason",
-    "suggestion",
-)
 HEADINGS = ("status", "name", "distance>", "threshold>", "box", "nearest", "reason")
-
-
-def as_record(match: "Match") -> dict[str, Any]:
-    """The fields of a match, as plain values."""
-    record = {field: getattr(match, field) for field in FIELDS}
-    return record | {"candidates": [candidate._asdict() for candidate in match.candidates]}
 
 
 def as_row(match: "Match") -> list[object]:

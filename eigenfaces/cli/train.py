@@ -10,6 +10,7 @@ from eigenfaces.cli.output import say, write_records, write_table
 from eigenfaces.files import MODEL
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.recognition.settings import PRETRAINED, TrainingSettings, default_method
+from eigenfaces.reports.records import train_record
 from eigenfaces.text import counted
 
 
@@ -93,11 +94,7 @@ def train(
             f"{f'; {len(errors)} failed' if errors else ''}. "
             "The threshold shown is for one enrolled person."
         )
-    record = {
-        "threshold": model.threshold,
-        "face_threshold": model.face_threshold,
-        "false_accept_rate": model.false_accept_rate,
-    }
+    record = train_record(model)
     if output_format == "table":
         row = [
             model.threshold or "varies",

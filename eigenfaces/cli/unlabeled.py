@@ -12,6 +12,7 @@ from eigenfaces.cli.output import say, write_records, write_table
 from eigenfaces.errors import ImageError
 from eigenfaces.gallery.gallery import Gallery
 from eigenfaces.progress import track
+from eigenfaces.reports.records import GROUP_FIELDS, detect_record, group_record
 from eigenfaces.text import counted
 
 if TYPE_CHECKING:
@@ -64,13 +65,7 @@ def detect(
                 errors += 1
                 continue
             found += len(faces)
-            for face in faces:
-                yield {
-                    "file": label_of(source),
-                    "number": face.number,
-                    "box": face.box,
-                    "landmarks": face.landmarks,
-                }
+            yield from (detect_record(label_of(source), face) for face in faces)
 
     if output_format == "table":
         rows = ([each["file"], each["number"], each["box"].words] for each in records())
@@ -137,10 +132,7 @@ def group(
         rows = ([each.file, each.number, each.box.words, each.group] for each in faces)
         write_table(["file", "number>", "box", "group"], rows)
     else:
-        fields = ["file", "number", "box", "group"]
-        write_records(
-            ({key: getattr(each, key) for key in fields} for each in faces), output_format, fields
-        )
+        write_records(map(group_record, faces), output_format, GROUP_FIELDS)
     titles = [each.group for each in faces]
     groups = f"{counted(len(set(titles) - {None}), 'group')}, and {titles.count(None):,} alone"
     say(f"{counted(len(faces), 'face')}: {groups}{_failed(len(errors))}.")
