@@ -15,6 +15,7 @@ from eigenfaces.files import PathLike
 from eigenfaces.images.folders import expand
 from eigenfaces.images.read import Source, image_labels
 from eigenfaces.normalization.normalizer import Normalizer
+from eigenfaces.normalization.subject import Subject
 from eigenfaces.parallel import map_photos
 from eigenfaces.progress import track
 from eigenfaces.recognition.clustering import cluster
@@ -49,6 +50,14 @@ class GroupedFace:
     box: Box
     group: str | None
     png: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class FoundFaces:
+    """Faces that are already cut out of one photo. `group_under` takes them in its place."""
+
+    name: str
+    subjects: list[Subject]
 
 
 class _Seen(NamedTuple):
@@ -98,7 +107,7 @@ def group(
 def group_under(
     model: Model,
     recognizer: Recognizer | None,
-    images: Source | Iterable[Source],
+    images: Source | Iterable[Source | FoundFaces],
     *,
     min_face: int | None = None,
     crops: bool = False,
@@ -108,8 +117,13 @@ def group_under(
     sources, normalizer = list(expand(images)), Normalizer(min_face=min_face)
 
     def see(photo: int) -> list[_Seen] | ImageError:
+        source = sources[photo]
         try:
-            subjects = normalizer.every_subject(sources[photo])
+            subjects = (
+                source.subjects
+                if isinstance(source, FoundFaces)
+                else normalizer.every_subject(source)
+            )
         except ImageError as error:
             return error.detached()
         faces = [subject.face for subject in subjects]
@@ -141,7 +155,7 @@ def group_under(
         return []
     projections = Projection.from_rows(np.array([each.projection for each in seen]))
     labels = cluster(model, projections, np.array([each.photo for each in seen]))
-    files = image_labels(sources)
+    files = image_labels([each.name if isinstance(each, FoundFaces) else each for each in sources])
     titles = _titles(seen, labels, recognizer.names if recognizer else ())
     return [
         GroupedFace(files[each.photo], each.number, each.box, titles[label], each.png)
