@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from eigenfaces.evaluation.scores import Score
     from eigenfaces.gallery.enrollment import Enrolled
     from eigenfaces.gallery.gallery import Gallery
+    from eigenfaces.gallery.misfiled import LabelWarning
     from eigenfaces.gallery.people import Person, StoredFace
     from eigenfaces.maths.pca import Subspace, fit_pca
     from eigenfaces.normalization.detect import DetectedFace, detect
@@ -71,6 +72,7 @@ _HOMES = {
     "Gallery": "gallery.gallery",
     "GroupedFace": "recognition.grouping",
     "Interval": "evaluation.result",
+    "LabelWarning": "gallery.misfiled",
     "Match": "recognition.match",
     "Mistake": "evaluation.result",
     "Model": "recognition.model",
@@ -123,6 +125,7 @@ __all__ = [
     "ImageError",
     "Interval",
     "InvalidValueError",
+    "LabelWarning",
     "Match",
     "MissingLibraryError",
     "Mistake",

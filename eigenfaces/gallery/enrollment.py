@@ -9,14 +9,12 @@ from tempfile import SpooledTemporaryFile
 from typing import Literal
 
 from eigenfaces.errors import FaceError, GalleryError, ImageError
-from eigenfaces.gallery.cache import load_recognizer, projections_of
 from eigenfaces.gallery.crops import Crop, insert
 from eigenfaces.gallery.database import Database
+from eigenfaces.gallery.misfiled import check_faces
 from eigenfaces.images.read import Source, label_of
 from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.normalization.subject import Subject
-from eigenfaces.recognition.label_warnings import label_warnings
-from eigenfaces.recognition.model import pretrained_model
 from eigenfaces.text import from_file_name
 
 
@@ -87,26 +85,16 @@ def enroll(
         database.change(store, create=True)
     found: dict[int | None, tuple[str, ...]] = {}
     with suppress(GalleryError):  # the faces are stored; advice must not undo that news
-        found = _mix_ups(database, (result for result in results if result.face))
+        found = _mix_ups(database, results)
     return [replace(result, notes=result.notes + found.get(result.face, ())) for result in results]
 
 
-def _mix_ups(database: Database, added: Iterable[Enrolled]) -> dict[int | None, tuple[str, ...]]:
-    new: dict[str, set[int | None]] = {}
-    for result in added:
-        new.setdefault(result.name, set()).add(result.face)
-    if not new:
-        return {}
-    recognizer = load_recognizer(database, pretrained_model(), shipped=True)
-    with database.reading() as connection:
-        people = {name: projections_of(connection, recognizer.model, name) for name in new}
-    places = {
-        name: [place for place, face in enumerate(numbers) if face in new[name]]
-        for name, (numbers, _) in people.items()
-    }
-    notes = label_warnings(recognizer, {name: faces for name, (_, faces) in people.items()}, places)
-    numbers = [people[name][0][place] for name in places for place in places[name]]
-    return dict(zip(numbers, notes, strict=True))
+def _mix_ups(database: Database, results: Iterable[Enrolled]) -> dict[int | None, tuple[str, ...]]:
+    new: dict[str, set[int]] = {}
+    for result in results:
+        if result.face:
+            new.setdefault(result.name, set()).add(result.face)
+    return {warning.face: warning.notes for warning in check_faces(database, new)}
 
 
 def _base_name(file: str) -> str:

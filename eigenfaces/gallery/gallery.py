@@ -6,6 +6,7 @@ Whatever needs images is imported where it is used, so that listing and renaming
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -27,10 +28,11 @@ from eigenfaces.text import clean_name
 
 if TYPE_CHECKING:
     from eigenfaces.gallery.enrollment import Enrolled
+    from eigenfaces.gallery.misfiled import LabelWarning
     from eigenfaces.images.read import Source
     from eigenfaces.normalization.face import Face
     from eigenfaces.normalization.subject import Subject
-    from eigenfaces.recognition.grouping import GroupedFace
+    from eigenfaces.recognition.grouping import FoundFaces, GroupedFace
     from eigenfaces.recognition.match import Match, Verification
     from eigenfaces.recognition.model import Model
     from eigenfaces.recognition.recognizer import Recognizer
@@ -60,7 +62,7 @@ class Gallery:
 
             self._model = reuse(model)
         if self.exists():
-            self._revision()
+            _ = self.revision  # a file that is no gallery is refused at once
 
     def __enter__(self) -> Self:
         return self
@@ -161,7 +163,7 @@ class Gallery:
 
     def group(
         self,
-        images: Source | Iterable[Source],
+        images: Source | Iterable[Source | FoundFaces],
         *,
         features: PathLike | None = None,
         **options: Any,
@@ -193,7 +195,7 @@ class Gallery:
         from eigenfaces.gallery.cache import load_recognizer
         from eigenfaces.gallery.fitting import current_model
 
-        revision, cropped = self._revision(), bool(options.get("cropped"))
+        revision, cropped = self.revision, bool(options.get("cropped"))
         loaded = self._loaded.get(cropped)  # read once: another thread may clear it
         if loaded is None or loaded[0] != revision:
             model = self._model or current_model(self._database, cropped)
@@ -233,6 +235,25 @@ class Gallery:
         chosen = TrainingSettings(method, false_accept_rate=false_accept_rate, **settings)
         return switch_method(self._database, chosen)
 
+    def preview(self, settings: TrainingSettings, **options: Unpack[OptionKeywords]) -> Recognizer:
+        """What `recognizer` would give after `train` with these settings. The method stays."""
+        from eigenfaces.gallery.fitting import preview
+
+        cropped = bool(options.get("cropped"))
+        return preview(self._database, settings, cropped).with_options(**options)
+
+    def adjusted_settings(self, **changes: Any) -> TrainingSettings:
+        """`settings` with some fields changed and any network in hand, to preview or train."""
+        from eigenfaces.gallery.fitting import trainable_settings
+
+        return replace(trainable_settings(self._database), **changes)
+
+    @property
+    def revision(self) -> bytes:
+        """A token that every change replaces, whichever program makes it."""
+        with self._database.reading() as connection:
+            return revision_of(connection)
+
     @property
     def method(self) -> str:
         """The method that the gallery uses."""
@@ -261,6 +282,22 @@ class Gallery:
         wanted = [face.id for face in self.faces(name)[:most]]
         return [crop.subject().face for _, crop in read_crops(self._database, wanted)]
 
+    def crop(self, name: str, face: int | None = None) -> Face:
+        """The picture of one of a person's faces, by its number in `faces`, or else the oldest."""
+        from eigenfaces.gallery.crops import read_crops
+
+        with self._database.reading() as connection:
+            wanted = people.chosen_faces(connection, name, face)[:1]
+        for _, crop in read_crops(self._database, wanted):
+            return crop.subject().face
+        raise people.NotEnrolledError(f"that face of {name!r} has just been removed")
+
+    def warnings(self) -> list[LabelWarning]:
+        """The faces that may be misfiled or too poor to help, with the notes of `enroll`."""
+        from eigenfaces.gallery.misfiled import check_gallery
+
+        return check_gallery(self._database)
+
     def rename(self, old: str, new: str) -> None:
         """Change a person's name."""
         self._database.change(lambda connection: people.rename(connection, old, new))
@@ -286,7 +323,3 @@ class Gallery:
         from eigenfaces.gallery.export import export
 
         return export(self._database, Path(folder))
-
-    def _revision(self) -> bytes:
-        with self._database.reading() as connection:
-            return revision_of(connection)

@@ -9,6 +9,10 @@ from eigenfaces.recognition.settings import TrainingSettings
 from eigenfaces.text import clean_name
 
 
+class NotEnrolledError(GalleryError):
+    """The gallery has no such person, or the person has no such face."""
+
+
 @dataclass(frozen=True)
 class Person:
     """An enrolled person, and how many faces of theirs are stored."""
@@ -57,7 +61,7 @@ def rename(connection: sqlite3.Connection, old: str, new: str) -> None:
 
 def remove(connection: sqlite3.Connection, name: str, face: int | None) -> int:
     """Delete one face, or all of them; a person goes with their last. Returns how many."""
-    person, doomed = _person(connection, name), _chosen_faces(connection, name, face)
+    person, doomed = _person(connection, name), chosen_faces(connection, name, face)
     connection.executemany("DELETE FROM faces WHERE id = ?", [(each,) for each in doomed])
     _drop_if_empty(connection, person)
     return len(doomed)
@@ -68,7 +72,7 @@ def refile(connection: sqlite3.Connection, name: str, other: str, face: int | No
 
     A photo that the other has already is stored once. Returns how many faces left `name`.
     """
-    person, faces = _person(connection, name), _chosen_faces(connection, name, face)
+    person, faces = _person(connection, name), chosen_faces(connection, name, face)
     if face is not None:
         add_person(connection, clean_name(other))
     if (target := _person(connection, other)) == person:
@@ -89,10 +93,13 @@ def add_person(connection: sqlite3.Connection, name: str) -> None:
     )
 
 
-def _chosen_faces(connection: sqlite3.Connection, name: str, face: int | None) -> list[int]:
+def chosen_faces(connection: sqlite3.Connection, name: str, face: int | None) -> list[int]:
+    """The numbers of all of a person's faces, oldest first; or only `face`, if it is theirs."""
     chosen = [each.id for each in list_faces(connection, name) if face in (None, each.id)]
     if not chosen:
-        raise GalleryError(f"{name!r} has no face {face}: `eigenfaces list NAME` shows the numbers")
+        raise NotEnrolledError(
+            f"{name!r} has no face {face}: `eigenfaces list NAME` shows the numbers"
+        )
     return chosen
 
 
@@ -125,5 +132,5 @@ def write_settings(connection: sqlite3.Connection, settings: TrainingSettings) -
 def _person(connection: sqlite3.Connection, name: str) -> int:
     row = connection.execute("SELECT id FROM people WHERE name = ?", (clean_name(name),)).fetchone()
     if row is None:
-        raise GalleryError(f"nobody named {name!r} is enrolled: `eigenfaces list` shows who is")
+        raise NotEnrolledError(f"nobody named {name!r} is enrolled: `eigenfaces list` shows who is")
     return int(row[0])
