@@ -15,7 +15,7 @@ import numpy as np
 
 from eigenfaces.errors import GalleryError
 from eigenfaces.gallery.crops import Crop, read_crops
-from eigenfaces.gallery.database import Database, revision_of
+from eigenfaces.gallery.database import Database, EmptyGalleryError, revision_of
 from eigenfaces.gallery.schema import PEOPLE_PER_BLOCK, checksum
 from eigenfaces.gallery.spaces import admit, space_of, verify
 from eigenfaces.parallel import map_batches
@@ -191,7 +191,9 @@ def _assemble(model: Model, blocks: Iterable[_Block], size: int) -> Recognizer:
         counts.append(numbers)
         view[filled : (filled := filled + len(data))] = data
     if not names:
-        raise GalleryError("nobody is enrolled: add someone with `eigenfaces enroll NAME PHOTO`")
+        raise EmptyGalleryError(
+            "nobody is enrolled: add someone with `eigenfaces enroll NAME PHOTO`"
+        )
     each = np.frombuffer(b"".join(counts), "<i4")
     owners = np.repeat(np.arange(len(each)), each)
     rows = templates[:filled].view("<f4").reshape(len(owners), -1)

@@ -25,6 +25,10 @@ class DamageError(GalleryError):
     """SQLite or a checksum found damage, which may lie in the cache alone."""
 
 
+class EmptyGalleryError(GalleryError):
+    """Nobody is enrolled: the file is not there yet, or everybody has been removed."""
+
+
 class _Connection(sqlite3.Connection):
     """Waits for locks in Python, where signals are heard."""
 
@@ -210,7 +214,7 @@ class Database:
             return bool(self._file.stat().st_mode & 0o222)
 
     def _missing(self) -> GalleryError:
-        return GalleryError(
+        return EmptyGalleryError(
             f"there is no gallery at {self.path}: check the path, "
             "or start one with `eigenfaces enroll NAME PHOTO`"
         )

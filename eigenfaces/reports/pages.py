@@ -1,16 +1,14 @@
 """Self-contained HTML: pictures are inlined, and every value is escaped."""
 
 from base64 import b64encode
-from io import BytesIO
 
 import jinja2
 from matplotlib.figure import Figure
-from PIL import Image
 
 from eigenfaces import __version__
-from eigenfaces.arrays import Pixels
 from eigenfaces.files import PAGE, PathLike, replacing
 from eigenfaces.reports.figures import render
+from eigenfaces.reports.pictures import picture_address
 from eigenfaces.text import counted
 
 
@@ -31,11 +29,3 @@ def write_page(template: str, path: PathLike, **values: object) -> None:
 
 def _figure_address(figure: Figure) -> str:
     return f"data:image/svg+xml;base64,{b64encode(render(figure, 'svg')).decode()}"
-
-
-def picture_address(pixels: Pixels, side: int = 400) -> str:
-    """A picture as a JPEG in a ``data:`` address, shrunk to at most this side."""
-    image = Image.fromarray(pixels)
-    image.thumbnail((side, side))
-    image.save(file := BytesIO(), "JPEG", quality=88)
-    return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"

@@ -8,7 +8,8 @@ from eigenfaces.evaluation.result import Evaluation
 from eigenfaces.files import PathLike
 from eigenfaces.images.read import read_photo
 from eigenfaces.reports.curves import curves
-from eigenfaces.reports.pages import picture_address, write_page
+from eigenfaces.reports.pages import write_page
+from eigenfaces.reports.pictures import picture_address
 
 _MOST_CARDS = 50
 """For each method and kind of mistake. All are counted."""

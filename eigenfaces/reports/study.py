@@ -12,7 +12,7 @@ from eigenfaces.normalization.face import Face
 from eigenfaces.recognition.match import NO_FACE, Match
 from eigenfaces.recognition.model import Model
 from eigenfaces.recognition.samples import extract_all
-from eigenfaces.recognition.settings import OptionKeywords
+from eigenfaces.recognition.settings import OptionKeywords, TrainingSettings
 from eigenfaces.reports.steps import Step, marked_photo, normalization_steps
 
 _MOST_PEOPLE = 200
@@ -68,14 +68,20 @@ class Study:
 
 
 def study_gallery(
-    gallery: Gallery, image: Source | None = None, **options: Unpack[OptionKeywords]
+    gallery: Gallery,
+    image: Source | None = None,
+    settings: TrainingSettings | None = None,
+    **options: Unpack[OptionKeywords],
 ) -> Study:
-    """Follow the largest face of `image`, or else an enrolled face, through the gallery's model."""
+    """Follow the largest face of `image`, or else an enrolled face, through the gallery's model.
+
+    With `settings`, the model is the one that the gallery would have under them.
+    """
     people = gallery.people()
     image = None if image is None else in_memory(image)
     if image is None and people:
         options["cropped"] = gallery.crops(people[0].name, 1)[0].landmarks is None
-    recognizer = gallery.recognizer(**options)
+    recognizer = gallery.preview(settings, **options) if settings else gallery.recognizer(**options)
     model, features = recognizer.model, recognizer.model.space.features
     found = [] if image is None else recognizer.normalizer.faces(image)
     match = photo = None

@@ -1,8 +1,11 @@
 /**
  * A face space to look at and move in. This module needs nothing but face_space.css.
  *
+ * The explain page holds a copy of it, and the app of `eigenfaces serve` imports it.
+ *
  * `faceSpace(data)` returns four elements for a page to place: `eigenfaces`, `rebuild`, `move` and
- * `map`. The data comes from `face_space_data` in face_space.py. With K eigenfaces, it holds:
+ * `map`; and `update`, which draws them again. The data comes from `face_space_data` in
+ * face_space.py. With K eigenfaces, it holds:
  *
  *   width, height   the size of every picture
  *   mean, face      the mean face and the face to rebuild: levels from 0 to 1, row by row
@@ -12,28 +15,34 @@
  *   residuals       what is left of it by 0 to K eigenfaces
  *   people          [{name, points}], with the first two weights of each enrolled face
  *   probed          whether the face is a probe, to be marked on the map
+ *
+ * The option `used` is how many eigenfaces the reconstruction starts with. `portrait` gives the
+ * address of a picture of a person, to put on the map.
  */
 
 const SHOWN_EIGENFACES = 11;
 const SLIDERS = 6;
+const MOST_PORTRAITS = 40;
 const COLORS = ["#1a86c8", "#d55e00", "#009e73", "#b565b0", "#b8900a", "#56b4e9", "#e0457b"];
 const SHAPES = [
   "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "M-3.5-3.5h7v7h-7z", "M0-5l5 9h-10z", "M0-5l5 5-5 5-5-5z",
   "M0 5l5-9h-10z", "M-5-1.5h3.5v-3.5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5z", "M-4-5l9 5-9 5z",
 ];
+const MARKED_PEOPLE = 2 * COLORS.length;
 const OTHERS = { d: "M-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0", fill: "#999" };
 const PROBE = { d: "M0-9l2.2 6.2h6.4l-5.2 3.9 2 6.3-5.4-3.8-5.4 3.8 2-6.3-5.2-3.9h6.4z", fill: "currentColor" };
 
-export function faceSpace(data) {
+export function faceSpace(data, { used = 0, portrait } = {}) {
   const size = data.width * data.height;
-  const bytes = Int8Array.from(atob(data.eigenfaces), (letter) => letter.charCodeAt(0));
+  const bytes = new Int8Array(bytesOf(data.eigenfaces).buffer);
   const eigenface = (k) => bytes.subarray(k * size, (k + 1) * size);
 
   /** UΩ + Ψ. */
   function reconstruct(weights) {
     const picture = Float64Array.from(data.mean);
     weights.forEach((weight, k) => {
-      if (weight) eigenface(k).forEach((level, i) => (picture[i] += weight * data.scales[k] * level));
+      const [levels, scale] = [eigenface(k), weight * data.scales[k]];
+      if (weight) for (let i = 0; i < size; i++) picture[i] += scale * levels[i];
     });
     return picture;
   }
@@ -41,18 +50,14 @@ export function faceSpace(data) {
   /** A captioned canvas, whose `draw` takes levels from 0 to 1. */
   function tile(name, caption, levels = data.mean) {
     const canvas = html("canvas", { class: name, width: data.width, height: data.height, role: "img", "aria-label": caption });
-    const draw = (picture) => {
-      const image = new ImageData(data.width, data.height);
-      picture.forEach((level, i) => image.data.set([255 * level, 255 * level, 255 * level, 255], 4 * i));
-      canvas.getContext("2d").putImageData(image, 0, 0);
-    };
+    const draw = (picture) => paint(canvas, picture.map((level) => 255 * level));
     draw(levels);
     return Object.assign(html("figure", {}, canvas, html("figcaption", {}, caption)), { draw });
   }
 
   const leading = (count) => data.weights.slice(0, count).map((_, k) => k);
   const [rebuilt, difference, moved] = [tile("rebuilt", "Rebuilt"), tile("difference", "The difference"), tile("moved", "Rebuilt and moved")];
-  const count = slider("Eigenfaces used", { class: "components", min: 0, max: data.weights.length });
+  const count = slider("Eigenfaces used", { class: "components", min: 0, max: data.weights.length, value: used });
   const movers = leading(SLIDERS).map((k) => slider(`Eigenface ${k + 1}`, { class: "move", min: -3, max: 3, step: 0.1 }));
   const residual = html("b", { class: "residual" });
   const terms = data.weights.map((weight, k) =>
@@ -69,7 +74,7 @@ export function faceSpace(data) {
     difference.draw(picture.map((level, i) => 0.5 + data.face[i] - level));
     count.show(`${used} of ${weights.length}`);
     residual.textContent = data.residuals[used].toFixed(3);
-    terms.forEach((term, k) => term.classList.toggle("used", k < used));
+    for (const [k, term] of terms.entries()) term.classList.toggle("used", k < used);
     movers.forEach((mover, k) => {
       weights[k] += mover.input.valueAsNumber * data.deviations[k];
       mover.show(`${mover.input.valueAsNumber.toFixed(1)} σ`);
@@ -78,13 +83,11 @@ export function faceSpace(data) {
     moved.lastChild.textContent = used ? `Rebuilt from ${used}, and moved` : "The mean face, moved";
   }
 
-  [count, ...movers].forEach((each) => each.input.addEventListener("input", update));
+  for (const each of [count, ...movers]) each.input.addEventListener("input", update);
   reset.addEventListener("click", () => {
-    movers.forEach((mover) => (mover.input.value = 0));
+    for (const mover of movers) mover.input.value = 0;
     update();
   });
-  // After Back, a browser may put the sliders' old values in without an input event.
-  addEventListener("pageshow", () => setTimeout(update));
   update();
 
   const stretched = (k) => Float32Array.from(eigenface(k), (level) => 0.5 + level / 254);
@@ -96,28 +99,48 @@ export function faceSpace(data) {
       html("p", {}, "The residual is ", residual, ". The weights, with those in use in bold:"),
       html("ol", { class: "weights", tabindex: 0, "aria-label": "The weights" }, html("li", { class: "used" }, "Ψ"), ...terms)),
     move: html("div", { class: "face-space-move" }, html("div", {}, moved, reset), html("div", {}, ...movers)),
-    map: map(data),
+    map: map(data, portrait),
+    update,
   };
 }
 
 /** The enrolled faces and the probe by their first two weights, with a legend. */
-function map({ people, weights, probed }) {
-  const groups = people.map((person, n) => ({ ...person, look: n < COLORS.length ? { d: SHAPES[n], fill: COLORS[n] } : OTHERS }));
+function map({ people, weights, probed }, portrait) {
+  const groups = people.map((person, n) => ({ ...person, look: lookOf(n) }));
   const probe = probed ? [{ name: "the probe", points: [[weights[0], weights[1] ?? 0]], look: PROBE }] : [];
   const points = [...groups, ...probe].flatMap((group) => group.points);
-  const [x, y] = [axis(points.map((p) => p[0]), 62, 366), axis(points.map((p) => p[1]), 244, 14)];
-  const label = (text, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, text);
-  const plot = svg("svg", { viewBox: "0 0 380 296", role: "img", "aria-label": "The gallery by its first two weights" },
-    ...x.ticks.flatMap((tick) => [svg("path", { class: "grid", d: `M${x.at(tick)} 4V254` }), label(tick, { x: x.at(tick), y: 270 })]),
-    ...y.ticks.flatMap((tick) => [svg("path", { class: "grid", d: `M52 ${y.at(tick)}H376` }), label(tick, { x: 48, y: y.at(tick) + 4, "text-anchor": "end" })]),
-    label("weight on eigenface 1", { x: 214, y: 290 }),
-    label("weight on eigenface 2", { transform: "translate(11 129) rotate(-90)" }),
-    ...[...groups].reverse().concat(probe).flatMap(({ name, points, look }) => points.map(([across, up]) =>
-      svg("path", { ...look, transform: `translate(${x.at(across)} ${y.at(up)})` }, svg("title", {}, name)))));
-  const others = groups.length > COLORS.length ? [{ name: "others", look: OTHERS }] : [];
-  const legend = [...probe, ...groups.slice(0, COLORS.length), ...others].map(({ name, look }) =>
+  const { plot, x, y } = chart(points, "weight on eigenface 1", "weight on eigenface 2", "The gallery by its first two weights");
+  const at = ([across, up]) => `translate(${x.at(across)} ${y.at(up)})`;
+  const marks = ({ name, points, look }) => points.map((point) => svg("path", { ...look, transform: at(point) }, svg("title", {}, name)));
+  const medallion = ({ name, points, look }) => {
+    const middle = [0, 1].map((k) => points.reduce((sum, point) => sum + point[k], 0) / points.length);
+    return svg("g", { class: "portrait", transform: at(middle) }, svg("title", {}, name), svg("circle", { r: 12.5, fill: look.fill }),
+      svg("image", { href: portrait(name), x: -16, y: -17, width: 32, height: 32, preserveAspectRatio: "xMidYMid slice" }));
+  };
+  plot.append(
+    ...[...groups].reverse().flatMap(marks), ...(portrait ? groups.slice(0, MOST_PORTRAITS).map(medallion) : []), ...probe.flatMap(marks));
+  const others = groups.length > MARKED_PEOPLE ? [{ name: "others", look: OTHERS }] : [];
+  const legend = [...probe, ...groups.slice(0, MARKED_PEOPLE), ...others].map(({ name, look }) =>
     html("li", {}, svg("svg", { viewBox: "-9 -9 18 18", "aria-hidden": true }, svg("path", look)), html("bdi", {}, name)));
   return html("div", { class: "face-space-map" }, plot, html("ul", {}, ...legend));
+}
+
+/** Each of the first people has a pair of shape and color of their own. */
+function lookOf(n) {
+  const shape = SHAPES[(n + 3 * Math.floor(n / COLORS.length)) % SHAPES.length];
+  return n < MARKED_PEOPLE ? { d: shape, fill: COLORS[n % COLORS.length] } : OTHERS;
+}
+
+/** Empty axes that span some points, with the scales `x` and `y` by which to draw on them. */
+export function chart(points, xTitle, yTitle, description) {
+  const [x, y] = [axis(points.map((p) => p[0]), 62, 366), axis(points.map((p) => p[1]), 244, 14)];
+  const label = (text, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, text);
+  const plot = svg("svg", { class: "face-space-chart", viewBox: "0 0 380 296", role: "img", "aria-label": description },
+    ...x.ticks.flatMap((tick) => [svg("path", { class: "grid", d: `M${x.at(tick)} 4V254` }), label(tick, { x: x.at(tick), y: 270 })]),
+    ...y.ticks.flatMap((tick) => [svg("path", { class: "grid", d: `M52 ${y.at(tick)}H376` }), label(tick, { x: 48, y: y.at(tick) + 4, "text-anchor": "end" })]),
+    label(xTitle, { x: 214, y: 290 }),
+    label(yTitle, { transform: "translate(11 129) rotate(-90)" }));
+  return { plot, x, y };
 }
 
 /** A linear scale from some values to a range of places, and round ticks for it. */
@@ -131,20 +154,40 @@ function axis(values, from, to) {
   return { ticks, at: (value) => from + ((value - low) / span) * (to - from) };
 }
 
-/** A labeled slider that starts at 0. Its `show` puts its value in words. */
-function slider(name, attributes) {
-  const input = html("input", { type: "range", autocomplete: "off", "aria-label": name, ...attributes, value: 0 });
+/** A labeled slider, which starts at 0 unless told. Its `show` puts its value in words. */
+export function slider(name, { value = 0, ...attributes }) {
+  const input = html("input", { type: "range", autocomplete: "off", "aria-label": name, ...attributes, value });
   const words = html("span", {});
-  const show = (text) => input.setAttribute("aria-valuetext", (words.textContent = text));
+  const show = (text) => {
+    words.textContent = text;
+    input.setAttribute("aria-valuetext", text);
+  };
   return Object.assign(html("label", {}, html("b", {}, name), ": ", words, input), { input, show });
 }
 
-const figure = (value) => (value ? value.toPrecision(3) : "0");
-const html = (tag, ...content) => fill(document.createElement(tag), ...content);
-const svg = (tag, ...content) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
+/** Fill a canvas with grey levels from 0 to 255, given row by row. */
+export function paint(canvas, levels) {
+  const image = new ImageData(canvas.width, canvas.height);
+  image.data.fill(255);
+  for (let i = 0; i < levels.length; i++) image.data.fill(levels[i], 4 * i, 4 * i + 3);
+  canvas.getContext("2d").putImageData(image, 0, 0);
+}
 
-function fill(element, attributes, ...children) {
-  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
-  element.append(...children);
+export const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+export const figure = (value) => (value ? value.toPrecision(3) : "0");
+export const html = (tag, ...content) => fill(document.createElement(tag), ...content);
+export const svg = (tag, ...content) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
+
+/**
+ * Give an element attributes and children. A string becomes text, and never markup. A function is
+ * a listener, as in `onclick`. An attribute or a child that is false or null is left out.
+ */
+function fill(element, attributes = {}, ...children) {
+  const isGiven = (value) => value !== false && value !== null && value !== undefined;
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (isGiven(value)) element.setAttribute(name, value);
+  }
+  element.append(...children.filter(isGiven));
   return element;
 }
