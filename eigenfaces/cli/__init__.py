@@ -9,7 +9,17 @@ from typing import Any
 import click
 
 from eigenfaces import __version__
-from eigenfaces.cli import demo, evaluate, explain, identify, people, train, unlabeled, webcam
+from eigenfaces.cli import (
+    demo,
+    evaluate,
+    explain,
+    identify,
+    people,
+    serve,
+    train,
+    unlabeled,
+    webcam,
+)
 from eigenfaces.cli.output import say, showing_progress
 from eigenfaces.cli.process import take_over
 from eigenfaces.errors import EigenfacesError, InvalidValueError, TooFewFacesError
@@ -44,6 +54,7 @@ def commands() -> None:
     \b
     Examples:
       eigenfaces demo
+      eigenfaces serve --demo
       eigenfaces enroll Ada ada.jpg
       eigenfaces identify party.jpg
 
@@ -61,7 +72,8 @@ for _command in (
         identify.verify,
     ),
     *(people.list_people, people.rename, people.merge, people.move, people.remove, people.export),
-    *(train.train, evaluate.evaluate, explain.explain, webcam.webcam, demo.fetch),
+    *(train.train, evaluate.evaluate, explain.explain, webcam.webcam),
+    *(serve.serve, demo.fetch),
 ):
     commands.add_command(_command)
 
