@@ -8,8 +8,10 @@ import argparse
 import os
 import re
 import shutil
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -24,14 +26,17 @@ from bench.serving import Served, camera_arguments, serving
 
 PEOPLE, CLIENTS, SECONDS, SLOW_NETWORK_MS = 1000, 8, 10, 200
 
-# It goes to the People screen, and times that until the frame after all the cards are there.
+# It goes to the People screen, and notes the end of each frame until all the cards are drawn.
 _TIME_THE_LIST = """async (people) => {
-  const start = performance.now();
+  const [start, times] = [performance.now(), []];
   location.hash = "people";
-  do await new Promise(requestAnimationFrame);
-  while (document.querySelectorAll(".person").length < people);
+  for (let cards = 0; cards < people; ) {
+    await new Promise(requestAnimationFrame);
+    if (cards) times.push(performance.now() - start);
+    cards = document.querySelectorAll(".person").length;
+  }
   await new Promise(requestAnimationFrame);
-  return performance.now() - start;
+  return [...times, performance.now() - start];
 }"""
 
 
@@ -72,9 +77,14 @@ def time_people(server: Served, page: Page) -> None:
         calls.append(1e3 * (time.perf_counter() - start))
         page.goto(server.address)
         page.get_by_role("button", name="Start the camera").wait_for()
-        screens.append(page.evaluate(_TIME_THE_LIST, PEOPLE))
+        frames = page.evaluate(_TIME_THE_LIST, PEOPLE)
+        screens.append((frames[0], frames[-1], max(b - a for a, b in pairwise([0, *frames]))))
         page.wait_for_timeout(1000)
-    times = f"{median(screens):.0f} ms on screen; {median(calls):.0f} ms from the API"
+    first, whole, stall = map(median, zip(*screens, strict=True))
+    times = (
+        f"{median(calls):.0f} ms from the API; on screen in {first:.0f} ms, and all in "
+        f"{whole:.0f} ms, with no frame over {stall:.0f} ms"
+    )
     row(f"{PEOPLE:,} people listed", times, "no pause")
 
 
@@ -132,7 +142,7 @@ def main() -> None:
         fill(gallery := ef.Gallery(Path(scratch, "gallery.db")), data)
         camera = camera_arguments(data / "video" / "one-person-b.mkv", Path(scratch))
         print("| work | measured | target |\n| --- | --- | --- |")
-        with serving("--no-open", "--gallery", gallery.path) as server:
+        with serving("--no-open", "--gallery", gallery.path, stderr=subprocess.DEVNULL) as server:
             time_identify(server, gallery, photos)
             program = shutil.which("chromium") or shutil.which("google-chrome")
             with playwright.chromium.launch(executable_path=program, args=camera) as browser:

@@ -49,8 +49,6 @@ def serve(
       eigenfaces serve --gallery family.db
       eigenfaces serve --no-open --port 9000
     """
-    # Requests are shared out among the cores; BLAS's own threads would only fight them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import ipaddress
     import secrets
     import webbrowser

@@ -1,6 +1,7 @@
 """Listening on a port, and serving until told to stop."""
 
 import errno
+import logging
 import socket
 from contextvars import Context
 from urllib.parse import quote
@@ -53,6 +54,7 @@ class Server:
             proxy_headers=False,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
+        logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the client is told
         self._server, self._listener = uvicorn.Server(config), listener
 
     def run(self) -> None:

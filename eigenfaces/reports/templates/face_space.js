@@ -173,7 +173,13 @@ export function paint(canvas, levels) {
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-export const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+export function bytesOf(base64) {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  return bytes;
+}
+
 export const figure = (value) => (value ? value.toPrecision(3) : "0");
 export const html = (tag, ...content) => fill(document.createElement(tag), ...content);
 export const svg = (tag, ...content) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);

@@ -9,7 +9,9 @@ import { button, heading, icon, isolated, link, notice, oneAtATime, showAll } fr
 import { capitalized, counted } from "./words.js";
 
 /** How many people, and how many warnings, are listed before the user asks for more. */
-const [PEOPLE_A_PAGE, WARNINGS_A_PAGE] = [1000, 4];
+const [PEOPLE_A_PAGE, WARNINGS_A_PAGE] = [1000, 6];
+/** The list grows by this many cards in each frame, so that the screen never stalls. */
+const CARDS_A_FRAME = 80;
 
 const addPerson = () => button("Add a person", () => askToEnroll(), { look: "primary", glyph: "plus" });
 const size = html("span");
@@ -29,7 +31,7 @@ const faceList = html("ul", { class: "face-list", "aria-label": "Faces" });
 export const element = html("section", { class: "people" });
 
 const listed = { people: PEOPLE_A_PAGE, warnings: WARNINGS_A_PAGE };
-let [person, warnings, checkedRevision] = [null, [], null];
+let [person, warnings, checkedRevision, nextFrame] = [null, [], null, 0];
 
 export function show(query) {
   person = query.get("name");
@@ -73,7 +75,11 @@ function listPeople() {
   [empty.hidden, head.lastChild.hidden] = [people.length > 0, !people.length];
   noMatch.textContent = people.length && !found.length ? "No name matches. Try fewer letters." : "";
   morePeople.hidden = found.length <= listed.people;
-  showAll(grid, found.slice(0, listed.people), (each) => [each, warned.has(each.name)], (each) => personCard(each, warned.has(each.name)));
+  const page = found.slice(0, listed.people);
+  const drawn = page.slice(0, grid.children.length + CARDS_A_FRAME);
+  cancelAnimationFrame(nextFrame);
+  if (drawn.length < page.length) nextFrame = requestAnimationFrame(listPeople);
+  showAll(grid, drawn, (each) => [each, warned.has(each.name)], (each) => personCard(each, warned.has(each.name)));
   [doubts.hidden, moreDoubts.hidden] = [!current.length || wanted !== "", current.length <= listed.warnings];
   doubtsTitle.textContent = `${counted(current.length, "face")} to check`;
   showAll(doubtful, current.slice(0, listed.warnings), (each) => each, (each) => faceCard(each, html("a", { href: personAddress(each.name) }, isolated(each.name))));
