@@ -54,6 +54,7 @@ def create_app(context: Context, token: str) -> ASGIApp:
         description="Face recognition. The records are those of the command line.",
         docs_url=None,  # these two pages would fetch their scripts from another site
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # it would record names
         responses={"4XX": {"model": Problem, "description": "The request failed."}},
         generate_unique_id_function=lambda route: route.name,
     )

@@ -69,7 +69,9 @@ class Guard:
         if _same(token, self._token):
             return None
         cookie = request.cookies.get(_cookie_name(request.scope))
-        if (path == "/" or path.startswith("/static/")) and _same(cookie, self._cookie):
+        is_file = path == "/" or path.startswith("/static/")
+        # A page that was let in with a wrong token would keep it in place of the right one.
+        if is_file and token is None and _same(cookie, self._cookie):
             return None
         if path == "/":
             return HTMLResponse(_LOCKED_PAGE, 401, _CHALLENGE)

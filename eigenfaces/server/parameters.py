@@ -87,6 +87,12 @@ class NamedFace(Named, OneFace):
     pass
 
 
+class Picture(NamedFace):
+    revision: str | None = Field(
+        None, description="Any text. A page changes it so that the browser fetches anew."
+    )
+
+
 class Rename(Parameters):
     old: str
     new: str

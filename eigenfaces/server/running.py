@@ -1,5 +1,6 @@
 """Listening on a port, and serving until told to stop."""
 
+import asyncio
 import errno
 import logging
 import socket
@@ -11,7 +12,7 @@ from starlette.types import ASGIApp
 
 from eigenfaces.errors import EigenfacesError
 
-_GRACE_SECONDS = 3
+_GRACE_SECONDS = 2
 """How long requests under way may take to finish once the server is told to stop."""
 _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 """Where a browser on this machine finds a server that listens on every address."""
@@ -55,6 +56,7 @@ class Server:
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the client is told
+        logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
         self._server, self._listener = uvicorn.Server(config), listener
 
     def run(self) -> None:
@@ -68,3 +70,8 @@ class Server:
     def stop(self, *_: object) -> None:
         """Finish the requests under way, and return from `run`. It may be a signal handler."""
         self._server.should_exit = True
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A request that is cut off because the server stops deserves no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

@@ -294,6 +294,7 @@ def test_every_request_needs_the_token(server, served):
             assert server.send(method, f"{path}?name=s1&token=", None, headers).status == 401
     assert {server.send(*each, None, cookie).status for each in api} == {401}
     assert {server.send(*each, None, cookie).status for each in files} == {200}
+    assert server.send("GET", "/?token=wrong", None, cookie).status == 401
     for path in ("/static/../api/people", "/static/..%2Fapp.py", "/static/explain.html"):
         assert server.send("GET", path, None, cookie).status == 404
     assert len(served.people()) == 5

@@ -15,8 +15,8 @@ from bench.serving import serving
 
 
 @posix
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM"])
-def test_the_demo_opens_a_browser_and_leaves_nothing(ending):
+@pytest.mark.parametrize(("ending", "stalls"), [("SIGINT", False), ("SIGTERM", True)])
+def test_the_demo_opens_a_browser_and_leaves_nothing(ending, stalls):
     (temporary := Path("temporary").absolute()).mkdir()
     (browser := Path("browser").absolute()).write_text('#!/bin/sh\necho "$1" > a && mv a opened')
     browser.chmod(0o700)
@@ -36,11 +36,14 @@ def test_the_demo_opens_a_browser_and_leaves_nothing(ending):
         while not Path("opened").exists() and time.monotonic() < deadline:
             time.sleep(0.01)
         assert Path("opened").read_text().strip() == server.address
-        with closing(server.connect()) as idle:
-            idle.connect()
+        with closing(server.connect()) as upload:
+            if stalls:
+                path = f"/api/identify?token={server.token}"
+                upload.request("POST", path, b"half", {"Content-Length": "8"})
+                server.call("GET", "status")  # by now the server is waiting for the rest
             server.process.send_signal(getattr(signal, ending))
             assert server.process.wait(30) == 0
-        assert server.process.stderr.read().count("\n") == 1
+        assert "Traceback" not in server.process.stderr.read()
     assert not list(temporary.iterdir())
     assert not Path("gallery.db").exists()
 

@@ -25,12 +25,20 @@ const SLIDERS = 6;
 const MOST_PORTRAITS = 40;
 const COLORS = ["#1a86c8", "#d55e00", "#009e73", "#b565b0", "#b8900a", "#56b4e9", "#e0457b"];
 const SHAPES = [
-  "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "M-3.5-3.5h7v7h-7z", "M0-5l5 9h-10z", "M0-5l5 5-5 5-5-5z",
-  "M0 5l5-9h-10z", "M-5-1.5h3.5v-3.5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5z", "M-4-5l9 5-9 5z",
+  "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+  "M-3.5-3.5h7v7h-7z",
+  "M0-5l5 9h-10z",
+  "M0-5l5 5-5 5-5-5z",
+  "M0 5l5-9h-10z",
+  "M-5-1.5h3.5v-3.5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5z",
+  "M-4-5l9 5-9 5z",
 ];
 const MARKED_PEOPLE = 2 * COLORS.length;
 const OTHERS = { d: "M-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0", fill: "#999" };
-const PROBE = { d: "M0-9l2.2 6.2h6.4l-5.2 3.9 2 6.3-5.4-3.8-5.4 3.8 2-6.3-5.2-3.9h6.4z", fill: "currentColor" };
+const PROBE = {
+  d: "M0-9l2.2 6.2h6.4l-5.2 3.9 2 6.3-5.4-3.8-5.4 3.8 2-6.3-5.2-3.9h6.4z",
+  fill: "currentColor",
+};
 
 export function faceSpace(data, { used = 0, portrait } = {}) {
   const size = data.width * data.height;
@@ -49,19 +57,46 @@ export function faceSpace(data, { used = 0, portrait } = {}) {
 
   /** A captioned canvas, whose `draw` takes levels from 0 to 1. */
   function tile(name, caption, levels = data.mean) {
-    const canvas = html("canvas", { class: name, width: data.width, height: data.height, role: "img", "aria-label": caption });
-    const draw = (picture) => paint(canvas, picture.map((level) => 255 * level));
+    const canvas = html("canvas", {
+      class: name,
+      width: data.width,
+      height: data.height,
+      role: "img",
+      "aria-label": caption,
+    });
+    const draw = (picture) =>
+      paint(
+        canvas,
+        picture.map((level) => 255 * level),
+      );
     draw(levels);
     return Object.assign(html("figure", {}, canvas, html("figcaption", {}, caption)), { draw });
   }
 
   const leading = (count) => data.weights.slice(0, count).map((_, k) => k);
-  const [rebuilt, difference, moved] = [tile("rebuilt", "Rebuilt"), tile("difference", "The difference"), tile("moved", "Rebuilt and moved")];
-  const count = slider("Eigenfaces used", { class: "components", min: 0, max: data.weights.length, value: used });
-  const movers = leading(SLIDERS).map((k) => slider(`Eigenface ${k + 1}`, { class: "move", min: -3, max: 3, step: 0.1 }));
+  const [rebuilt, difference, moved] = [
+    tile("rebuilt", "Rebuilt"),
+    tile("difference", "The difference"),
+    tile("moved", "Rebuilt and moved"),
+  ];
+  const count = slider("Eigenfaces used", {
+    class: "components",
+    min: 0,
+    max: data.weights.length,
+    value: used,
+  });
+  const movers = leading(SLIDERS).map((k) =>
+    slider(`Eigenface ${k + 1}`, { class: "move", min: -3, max: 3, step: 0.1 }),
+  );
   const residual = html("b", { class: "residual" });
   const terms = data.weights.map((weight, k) =>
-    html("li", {}, `${weight < 0 ? "−" : "+"} ${figure(Math.abs(weight))} u`, html("sub", {}, k + 1)));
+    html(
+      "li",
+      {},
+      `${weight < 0 ? "−" : "+"} ${figure(Math.abs(weight))} u`,
+      html("sub", {}, k + 1),
+    ),
+  );
   const reset = html("button", { type: "button", class: "reset" }, "Reset");
 
   /** Both sections are drawn from the sliders as they stand, so they cannot disagree. */
@@ -92,13 +127,33 @@ export function faceSpace(data, { used = 0, portrait } = {}) {
 
   const stretched = (k) => Float32Array.from(eigenface(k), (level) => 0.5 + level / 254);
   return {
-    eigenfaces: html("div", { class: "face-space-sheet" }, tile("mean", "Mean face"),
-      ...leading(SHOWN_EIGENFACES).map((k) => tile("eigenface", `Eigenface ${k + 1}`, stretched(k)))),
-    rebuild: html("div", { class: "face-space-rebuild" },
-      html("div", {}, tile("original", "The face", data.face), rebuilt, difference), count,
+    eigenfaces: html(
+      "div",
+      { class: "face-space-sheet" },
+      tile("mean", "Mean face"),
+      ...leading(SHOWN_EIGENFACES).map((k) =>
+        tile("eigenface", `Eigenface ${k + 1}`, stretched(k)),
+      ),
+    ),
+    rebuild: html(
+      "div",
+      { class: "face-space-rebuild" },
+      html("div", {}, tile("original", "The face", data.face), rebuilt, difference),
+      count,
       html("p", {}, "The residual is ", residual, ". The weights, with those in use in bold:"),
-      html("ol", { class: "weights", tabindex: 0, "aria-label": "The weights" }, html("li", { class: "used" }, "Ψ"), ...terms)),
-    move: html("div", { class: "face-space-move" }, html("div", {}, moved, reset), html("div", {}, ...movers)),
+      html(
+        "ol",
+        { class: "weights", tabindex: 0, "aria-label": "The weights" },
+        html("li", { class: "used" }, "Ψ"),
+        ...terms,
+      ),
+    ),
+    move: html(
+      "div",
+      { class: "face-space-move" },
+      html("div", {}, moved, reset),
+      html("div", {}, ...movers),
+    ),
     map: map(data, portrait),
     update,
   };
@@ -107,21 +162,52 @@ export function faceSpace(data, { used = 0, portrait } = {}) {
 /** The enrolled faces and the probe by their first two weights, with a legend. */
 function map({ people, weights, probed }, portrait) {
   const groups = people.map((person, n) => ({ ...person, look: lookOf(n) }));
-  const probe = probed ? [{ name: "the probe", points: [[weights[0], weights[1] ?? 0]], look: PROBE }] : [];
+  const probe = probed
+    ? [{ name: "the probe", points: [[weights[0], weights[1] ?? 0]], look: PROBE }]
+    : [];
   const points = [...groups, ...probe].flatMap((group) => group.points);
-  const { plot, x, y } = chart(points, "weight on eigenface 1", "weight on eigenface 2", "The gallery by its first two weights");
+  const { plot, x, y } = chart(
+    points,
+    "weight on eigenface 1",
+    "weight on eigenface 2",
+    "The gallery by its first two weights",
+  );
   const at = ([across, up]) => `translate(${x.at(across)} ${y.at(up)})`;
-  const marks = ({ name, points, look }) => points.map((point) => svg("path", { ...look, transform: at(point) }, svg("title", {}, name)));
+  const marks = ({ name, points, look }) =>
+    points.map((point) => svg("path", { ...look, transform: at(point) }, svg("title", {}, name)));
   const medallion = ({ name, points, look }) => {
-    const middle = [0, 1].map((k) => points.reduce((sum, point) => sum + point[k], 0) / points.length);
-    return svg("g", { class: "portrait", transform: at(middle) }, svg("title", {}, name), svg("circle", { r: 12.5, fill: look.fill }),
-      svg("image", { href: portrait(name), x: -16, y: -17, width: 32, height: 32, preserveAspectRatio: "xMidYMid slice" }));
+    const middle = [0, 1].map(
+      (k) => points.reduce((sum, point) => sum + point[k], 0) / points.length,
+    );
+    return svg(
+      "g",
+      { class: "portrait", transform: at(middle) },
+      svg("title", {}, name),
+      svg("circle", { r: 12.5, fill: look.fill }),
+      svg("image", {
+        href: portrait(name),
+        x: -16,
+        y: -17,
+        width: 32,
+        height: 32,
+        preserveAspectRatio: "xMidYMid slice",
+      }),
+    );
   };
   plot.append(
-    ...[...groups].reverse().flatMap(marks), ...(portrait ? groups.slice(0, MOST_PORTRAITS).map(medallion) : []), ...probe.flatMap(marks));
+    ...[...groups].reverse().flatMap(marks),
+    ...(portrait ? groups.slice(0, MOST_PORTRAITS).map(medallion) : []),
+    ...probe.flatMap(marks),
+  );
   const others = groups.length > MARKED_PEOPLE ? [{ name: "others", look: OTHERS }] : [];
   const legend = [...probe, ...groups.slice(0, MARKED_PEOPLE), ...others].map(({ name, look }) =>
-    html("li", {}, svg("svg", { viewBox: "-9 -9 18 18", "aria-hidden": true }, svg("path", look)), html("bdi", {}, name)));
+    html(
+      "li",
+      {},
+      svg("svg", { viewBox: "-9 -9 18 18", "aria-hidden": true }, svg("path", look)),
+      html("bdi", {}, name),
+    ),
+  );
   return html("div", { class: "face-space-map" }, plot, html("ul", {}, ...legend));
 }
 
@@ -133,13 +219,33 @@ function lookOf(n) {
 
 /** Empty axes that span some points, with the scales `x` and `y` by which to draw on them. */
 export function chart(points, xTitle, yTitle, description) {
-  const [x, y] = [axis(points.map((p) => p[0]), 62, 366), axis(points.map((p) => p[1]), 244, 14)];
+  const [x, y] = [
+    axis(
+      points.map((p) => p[0]),
+      62,
+      366,
+    ),
+    axis(
+      points.map((p) => p[1]),
+      244,
+      14,
+    ),
+  ];
   const label = (text, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, text);
-  const plot = svg("svg", { class: "face-space-chart", viewBox: "0 0 380 296", role: "img", "aria-label": description },
-    ...x.ticks.flatMap((tick) => [svg("path", { class: "grid", d: `M${x.at(tick)} 4V254` }), label(tick, { x: x.at(tick), y: 270 })]),
-    ...y.ticks.flatMap((tick) => [svg("path", { class: "grid", d: `M52 ${y.at(tick)}H376` }), label(tick, { x: 48, y: y.at(tick) + 4, "text-anchor": "end" })]),
+  const plot = svg(
+    "svg",
+    { class: "face-space-chart", viewBox: "0 0 380 296", role: "img", "aria-label": description },
+    ...x.ticks.flatMap((tick) => [
+      svg("path", { class: "grid", d: `M${x.at(tick)} 4V254` }),
+      label(tick, { x: x.at(tick), y: 270 }),
+    ]),
+    ...y.ticks.flatMap((tick) => [
+      svg("path", { class: "grid", d: `M52 ${y.at(tick)}H376` }),
+      label(tick, { x: 48, y: y.at(tick) + 4, "text-anchor": "end" }),
+    ]),
     label(xTitle, { x: 214, y: 290 }),
-    label(yTitle, { transform: "translate(11 129) rotate(-90)" }));
+    label(yTitle, { transform: "translate(11 129) rotate(-90)" }),
+  );
   return { plot, x, y };
 }
 
@@ -150,13 +256,20 @@ function axis(values, from, to) {
   const power = 10 ** Math.floor(Math.log10(span / 5));
   const step = power * [1, 2, 5, 10].find((factor) => span / (power * factor) <= 6);
   const ticks = [];
-  for (let n = Math.ceil(low / step); n * step <= low + span; n++) ticks.push(+(n * step).toPrecision(6));
+  for (let n = Math.ceil(low / step); n * step <= low + span; n++)
+    ticks.push(+(n * step).toPrecision(6));
   return { ticks, at: (value) => from + ((value - low) / span) * (to - from) };
 }
 
 /** A labeled slider, which starts at 0 unless told. Its `show` puts its value in words. */
 export function slider(name, { value = 0, ...attributes }) {
-  const input = html("input", { type: "range", autocomplete: "off", "aria-label": name, ...attributes, value });
+  const input = html("input", {
+    type: "range",
+    autocomplete: "off",
+    "aria-label": name,
+    ...attributes,
+    value,
+  });
   const words = html("span", {});
   const show = (text) => {
     words.textContent = text;
@@ -182,7 +295,8 @@ export function bytesOf(base64) {
 
 export const figure = (value) => (value ? value.toPrecision(3) : "0");
 export const html = (tag, ...content) => fill(document.createElement(tag), ...content);
-export const svg = (tag, ...content) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
+export const svg = (tag, ...content) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
 
 /**
  * Give an element attributes and children. A string becomes text, and never markup. A function is

@@ -42,7 +42,7 @@ def faces(served: Served, name: str) -> list[StoredFace]:
 
 
 @router.get("/crop", **_file_of("image/png"))
-def crop(served: Served, query: Annotated[parameters.NamedFace, Query()]) -> Response:
+def crop(served: Served, query: Annotated[parameters.Picture, Query()]) -> Response:
     """The picture of a stored face; with no `face`, of the person's oldest."""
     face = served.gallery.crop(query.name, query.face)
     return Response(cv2.imencode(".png", face.crop)[1].tobytes(), media_type="image/png")

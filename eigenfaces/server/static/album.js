@@ -13,11 +13,17 @@ import { counted, describe, sentence } from "./words.js";
 const UPLOADS_AT_ONCE = 2;
 
 /** It sends `change`. `waiting` files are still to be read, of `total` since it was last idle. */
-export const album = Object.assign(new EventTarget(), { photos: [], waiting: [], reading: 0, total: 0 });
+export const album = Object.assign(new EventTarget(), {
+  photos: [],
+  waiting: [],
+  reading: 0,
+  total: 0,
+});
 
 export const allFaces = () => album.photos.flatMap((photo) => photo.faces);
 
-let ids = 0;
+/** Files are numbered as they come. One that was being read when the album was cleared is dropped. */
+let [ids, clearedAt] = [0, 0];
 const changed = () => album.dispatchEvent(new Event("change"));
 
 /** How a face is shown: by the name that the user gave it, or else by its verdict. */
@@ -45,7 +51,7 @@ export function stopReading() {
 }
 
 export function clear() {
-  Object.assign(album, { photos: [], clearedAt: ids });
+  [album.photos, clearedAt] = [[], ids];
   stopReading();
 }
 
@@ -54,9 +60,12 @@ async function readWaiting() {
   while (album.waiting.length) {
     const { file, id } = album.waiting.shift();
     const photo = await read(file, id);
-    if (id < album.clearedAt) continue;
+    if (id < clearedAt) continue;
     if (allFaces().length + photo.faces.length > gallery.status.limits.files) {
-      toast(`This screen holds up to ${counted(gallery.status.limits.files, "face")}. Name these, clear them, and add the rest.`, { warning: true });
+      toast(
+        `This screen holds up to ${counted(gallery.status.limits.files, "face")}. Name these, clear them, and add the rest.`,
+        { warning: true },
+      );
       stopReading();
     } else {
       album.photos = [...album.photos, photo].sort((a, b) => a.id - b.id);
@@ -77,7 +86,7 @@ async function read(file, id) {
     const { faces, ...picture } = await post("scan", { file: file.name }, file);
     const faceOf = ({ crop, ...verdict }) => ({
       id: `${id}.${verdict.number}`,
-      photo: photo,
+      photo,
       box: verdict.box,
       verdict,
       png: new Blob([bytesOf(crop)]),
@@ -109,7 +118,11 @@ const review = oneAtATime(async () => {
 export async function nameFaces(faces, name) {
   const fresh = faces.filter((face) => !face.stored?.face);
   for (const face of faces.filter((each) => each.stored?.face && each.stored.name !== name)) {
-    const moved = await post("move", { name: face.stored.name, face: face.stored.face, other: name });
+    const moved = await post("move", {
+      name: face.stored.name,
+      face: face.stored.face,
+      other: name,
+    });
     face.stored.name = moved.name;
   }
   if (fresh.length) await enroll(fresh, name);
@@ -137,9 +150,14 @@ export function tellOfEnrollment(results, undo) {
   const errors = results.filter((result) => result.error).map((result) => result.error);
   const notes = [...new Set(results.flatMap((result) => result.notes))];
   if (added) toast(`Added ${counted(added, "face")} to ${name}.`, { undo });
-  else if (errors.length < results.length) toast(`${name} has ${results.length > 1 ? "these photos" : "this photo"} already.`);
-  if (notes.length) toast(sentence(`Check the new faces of ${name}: ${notes.join("; ")}`), { warning: true });
-  if (errors.length) toast(sentence(`${counted(errors.length, "photo")} could not be used. ${errors[0]}`), { warning: true });
+  else if (errors.length < results.length)
+    toast(`${name} has ${results.length > 1 ? "these photos" : "this photo"} already.`);
+  if (notes.length)
+    toast(sentence(`Check the new faces of ${name}: ${notes.join("; ")}`), { warning: true });
+  if (errors.length)
+    toast(sentence(`${counted(errors.length, "photo")} could not be used. ${errors[0]}`), {
+      warning: true,
+    });
 }
 
 /** A face that was named here, and has since been moved or removed, is judged like any other. */

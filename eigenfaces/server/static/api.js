@@ -24,9 +24,11 @@ function address(route, query) {
 
 export async function call(method, route, query = {}, body = null, options = {}) {
   const headers = { Authorization: `Bearer ${token()}` };
-  const response = await fetch(address(route, query), { method, headers, body, ...options }).catch(() => {
-    throw new ApiError("The server does not answer. Is `eigenfaces serve` still running?", 0);
-  });
+  const response = await fetch(address(route, query), { method, headers, body, ...options }).catch(
+    () => {
+      throw new ApiError("The server does not answer. Is `eigenfaces serve` still running?", 0);
+    },
+  );
   const isJson = response.headers.get("Content-Type") === "application/json";
   const answer = await (isJson ? response.json() : response.blob());
   if (response.ok) return answer;
@@ -43,5 +45,5 @@ export function form(files) {
   return data;
 }
 
-/** The address of a stored face's picture, for an image element, which can send no header. */
-export const cropAddress = (name, face) => address("crop", { name, face, token: token() });
+/** The address of a picture, for an image element, which can send no header. */
+export const pictureAddress = (route, query) => address(route, { ...query, token: token() });

@@ -1,8 +1,9 @@
 /** The dialogs that change people. Each asks first, and shows any refusal in place. */
 
 import { tellOfEnrollment } from "./album.js";
-import { cropAddress, form, post } from "./api.js";
+import { form, post } from "./api.js";
 import { html } from "./face_space.js";
+import { cropAddress } from "./gallery.js";
 import { ask, toast } from "./messages.js";
 import { IMAGES, isolated, nameInput } from "./widgets.js";
 import { counted } from "./words.js";
@@ -10,7 +11,8 @@ import { counted } from "./words.js";
 export const personAddress = (name) => `#people?${new URLSearchParams({ name })}`;
 
 const field = (label, input) => html("label", { class: "field" }, label, input);
-const picture = (name, face) => html("img", { class: "portrait", src: cropAddress(name, face), alt: "" });
+const picture = (name, face) =>
+  html("img", { class: "portrait", src: cropAddress(name, face), alt: "" });
 
 /** Enroll photos of a person; with no name, of someone new. */
 export function askToEnroll(name) {
@@ -21,10 +23,15 @@ export function askToEnroll(name) {
     content: [
       !name && field("Name", input),
       field("Photos of them alone", files),
-      html("p", { class: "hint" }, "One is enough, and three are better. For a photo of several people, use the Photos screen."),
+      html(
+        "p",
+        { class: "hint" },
+        "One is enough, and three are better. For a photo of several people, use the Photos screen.",
+      ),
     ],
     confirm: "Add",
-    action: async () => tellOfEnrollment(await post("enroll", { name: input.value }, form(files.files))),
+    action: async () =>
+      tellOfEnrollment(await post("enroll", { name: input.value }, form(files.files))),
   });
 }
 
@@ -47,7 +54,14 @@ export function askToMerge(name) {
   const input = nameInput("Merge into");
   ask({
     title: ["Merge ", isolated(name), " into someone else"],
-    content: [html("p", {}, "For two names that are one person. The other name gets all these faces, and this one is dropped."), field("Merge into", input)],
+    content: [
+      html(
+        "p",
+        {},
+        "For two names that are one person. The other name gets all these faces, and this one is dropped.",
+      ),
+      field("Merge into", input),
+    ],
     confirm: "Merge",
     async action() {
       const merged = await post("merge", { name, into: input.value });
@@ -61,7 +75,11 @@ export function askToMove(name, face) {
   const input = nameInput("Move to");
   ask({
     title: ["Move this face of ", isolated(name)],
-    content: [picture(name, face), field("Move to", input), html("p", { class: "hint" }, "Give the name of someone enrolled, or a new one.")],
+    content: [
+      picture(name, face),
+      field("Move to", input),
+      html("p", { class: "hint" }, "Give the name of someone enrolled, or a new one."),
+    ],
     confirm: "Move",
     async action() {
       const moved = await post("move", { name, face, other: input.value });

@@ -28,8 +28,11 @@ export function feed(video, { session, frameQuery, onFrame, onError }) {
   /** `toBlob` would wait for the page to be idle, which costs more than the encoding does. */
   function encode() {
     const zoom = Math.min(WIDTH / Math.max(video.videoWidth, video.videoHeight), 1);
-    const [width, height] = [video.videoWidth, video.videoHeight].map((side) => Math.round(zoom * side));
-    if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
+    const [width, height] = [video.videoWidth, video.videoHeight].map((side) =>
+      Math.round(zoom * side),
+    );
+    if (pen.canvas.width !== width || pen.canvas.height !== height)
+      Object.assign(pen.canvas, { width, height });
     pen.drawImage(video, 0, 0, width, height);
     return bytesOf(pen.canvas.toDataURL("image/jpeg", JPEG_QUALITY).split(",")[1]);
   }

@@ -1,6 +1,6 @@
 /** The gallery as the server last told it. It is polled, so the command line's changes show. */
 
-import { get } from "./api.js";
+import { get, pictureAddress } from "./api.js";
 
 const POLL_MS = 1000;
 const NATURAL_ORDER = new Intl.Collator(undefined, { numeric: true });
@@ -10,6 +10,10 @@ export const gallery = Object.assign(new EventTarget(), { status: null, people: 
 
 export const isEnrolled = (name) => gallery.people.some((person) => person.name === name);
 export const faceCount = () => gallery.people.reduce((sum, person) => sum + person.faces, 0);
+
+/** The address of a stored face; with no number, of the person's oldest, which may change. */
+export const cropAddress = (name, face) =>
+  pictureAddress("crop", face ? { name, face } : { name, revision: gallery.status.revision });
 
 let latest = Promise.resolve();
 

@@ -7,28 +7,68 @@ import { faceBox } from "./marks.js";
 import { complain, toast } from "./messages.js";
 import * as panel from "./reconstruction.js";
 import { camera, cameras, slideShow, videoFile } from "./sources.js";
-import { button, chooseFiles, formOf, heading, isolated, nameInput, notice, showAll } from "./widgets.js";
+import {
+  button,
+  chooseFiles,
+  formOf,
+  heading,
+  isolated,
+  nameInput,
+  notice,
+  showAll,
+} from "./widgets.js";
 import { capitalized, describe, sentence } from "./words.js";
 
 const WARNING = "Warning: ";
 
-const video = Object.assign(html("video", { playsinline: true, loop: true, "aria-label": "The video" }), { muted: true });
+const video = Object.assign(
+  html("video", { playsinline: true, loop: true, "aria-label": "The video" }),
+  { muted: true },
+);
 const [boxes, cover] = [html("div"), html("div", { class: "cover" })];
 const inSight = html("p", { class: "in-sight", role: "status" });
 const rate = html("span", { class: "rate" });
-const [progress, advice] = [html("progress", { "aria-label": "Views taken" }), html("p", { role: "status" })];
-const guide = html("div", { class: "guide", hidden: true }, html("div", {}, advice, progress), button("Cancel", () => startSession()));
+const [progress, advice] = [
+  html("progress", { "aria-label": "Views taken" }),
+  html("p", { role: "status" }),
+];
+const guide = html(
+  "div",
+  { class: "guide", hidden: true },
+  html("div", {}, advice, progress),
+  button("Cancel", () => startSession()),
+);
 const frame = html("div", { class: "frame" }, video, boxes);
 const name = nameInput("Your name");
-const enrollment = formOf({ class: "inline" }, () => startSession(name.value), name, html("button", { class: "button primary" }, "Enroll me"));
-const chooser = html("select", { "aria-label": "Camera", onchange: () => startCamera(chooser.value) });
-const controls = html("div", { class: "controls" }, enrollment, chooser, button("Stop", () => stop(), { glyph: "stop" }));
+const enrollment = formOf(
+  { class: "inline" },
+  () => startSession(name.value),
+  name,
+  html("button", { class: "button primary" }, "Enroll me"),
+);
+const chooser = html("select", {
+  "aria-label": "Camera",
+  onchange: () => startCamera(chooser.value),
+});
+const controls = html(
+  "div",
+  { class: "controls" },
+  enrollment,
+  chooser,
+  button("Stop", () => stop(), { glyph: "stop" }),
+);
 
-export const element = html("section", { class: "live" },
+export const element = html(
+  "section",
+  { class: "live" },
   heading("Live", "Faces are named as they move. No frame is kept, unless you enroll."),
-  html("div", { class: "columns" },
+  html(
+    "div",
+    { class: "columns" },
     html("div", {}, html("div", { class: "stage" }, frame, rate, guide, cover), controls, inSight),
-    panel.element));
+    panel.element,
+  ),
+);
 
 let [stopSource, stopFeed, attempt] = [null, null, 0];
 let [mirrored, newcomer, timings] = [false, null, []];
@@ -46,12 +86,22 @@ function stop(fault) {
     ? "Start the camera to see who is there, and how the eigenfaces rebuild a face."
     : "Nobody is enrolled yet. Start the camera, and enroll yourself in a few seconds.";
   const playFile = ([file]) => start(() => videoFile(video, file));
-  setCover(notice(fault ? "warning" : "camera",
-    fault ? (fault.title ?? "Recognition has stopped") : "The camera is off",
-    fault ? sentence(fault.message) : invitation,
-    button(fault ? "Try the camera again" : "Start the camera", () => startCamera(), { look: "primary", glyph: "camera" }),
-    gallery.status.demo && button("Play the sample faces", () => start(() => slideShow(video)), { glyph: "play" }),
-    button("Play a video file", () => chooseFiles({ accept: "video/*,.mkv" }, playFile), { glyph: "folder" })));
+  setCover(
+    notice(
+      fault ? "warning" : "camera",
+      fault ? (fault.title ?? "Recognition has stopped") : "The camera is off",
+      fault ? sentence(fault.message) : invitation,
+      button(fault ? "Try the camera again" : "Start the camera", () => startCamera(), {
+        look: "primary",
+        glyph: "camera",
+      }),
+      gallery.status.demo &&
+        button("Play the sample faces", () => start(() => slideShow(video)), { glyph: "play" }),
+      button("Play a video file", () => chooseFiles({ accept: "video/*,.mkv" }, playFile), {
+        glyph: "folder",
+      }),
+    ),
+  );
   boxes.replaceChildren();
   [guide.hidden, rate.textContent, inSight.textContent] = [true, "", ""];
   panel.show(null);
@@ -66,13 +116,22 @@ function setCover(content) {
 }
 
 async function startCamera(deviceId) {
-  if (!(await start(() => camera(video, deviceId), "If the browser asks, allow it to use the camera."))) return;
+  if (
+    !(await start(
+      () => camera(video, deviceId),
+      "If the browser asks, allow it to use the camera.",
+    ))
+  )
+    return;
   const [track] = video.srcObject.getVideoTracks();
   const settings = track.getSettings();
-  track.onended = () => stop({ title: "The camera was disconnected", message: "Plug it in, and try again." });
+  track.onended = () =>
+    stop({ title: "The camera was disconnected", message: "Plug it in, and try again." });
   setMirrored(settings.facingMode !== "environment");
   const devices = await cameras();
-  chooser.replaceChildren(...devices.map((each) => html("option", { value: each.deviceId }, each.label)));
+  chooser.replaceChildren(
+    ...devices.map((each) => html("option", { value: each.deviceId }, each.label)),
+  );
   [chooser.value, chooser.hidden] = [settings.deviceId, devices.length < 2];
 }
 
@@ -80,7 +139,14 @@ async function startCamera(deviceId) {
 async function start(source, hint = "") {
   stop();
   const mine = attempt;
-  setCover(notice("camera", "Starting…", hint, button("Cancel", () => stop())));
+  setCover(
+    notice(
+      "camera",
+      "Starting…",
+      hint,
+      button("Cancel", () => stop()),
+    ),
+  );
   try {
     const stopIt = await source();
     if (mine !== attempt) return stopIt();
@@ -125,8 +191,12 @@ function onFrame({ faces, reconstruction, enrolling, messages }, size, behind) {
   }
   panel.show(reconstruction);
   showEnrollment(enrolling, messages);
-  const seen = faces.map(describe).map(({ kind, title, reason }) => (kind === "unknown" ? `${title} (${reason})` : title));
-  setText(inSight, enrolling ? "Stay alone in the picture, and turn your head slowly from side to side." : seen.length ? `In sight: ${seen.sort().join(", ")}` : "No face in sight. Face the camera, in good light.");
+  const seen = faces
+    .map(describe)
+    .map(({ kind, title, reason }) => (kind === "unknown" ? `${title} (${reason})` : title));
+  if (enrolling) setText(inSight, "Stay alone in the picture, and turn your head slowly.");
+  else if (seen.length) setText(inSight, `In sight: ${seen.sort().join(", ")}`);
+  else setText(inSight, "No face in sight. Face the camera, in good light.");
   showRate(behind);
 }
 
@@ -134,7 +204,10 @@ function showEnrollment(enrolling, messages) {
   guide.hidden = !enrolling;
   if (enrolling) {
     Object.assign(progress, { max: enrolling.wanted, value: enrolling.views });
-    setText(advice, `${capitalized(enrolling.advice)} · ${enrolling.views} of ${enrolling.wanted} views`);
+    setText(
+      advice,
+      `${capitalized(enrolling.advice)} · ${enrolling.views} of ${enrolling.wanted} views`,
+    );
   } else if (newcomer !== null) {
     toast(html("span", {}, isolated(newcomer), " is enrolled."));
     const warnings = messages.filter((text) => text.startsWith(WARNING));

@@ -31,7 +31,8 @@ function route() {
   if (shown !== screen) shown?.hide?.();
   shown = screen;
   document.title = `${title} · eigenfaces`;
-  for (const tab of find("nav").children) tab.ariaCurrent = tab.hash === `#${chosen}` ? "page" : null;
+  for (const tab of find("nav").children)
+    tab.ariaCurrent = tab.hash === `#${chosen}` ? "page" : null;
   find("main").replaceChildren(screen.element);
   screen.show?.(new URLSearchParams(rest));
   scrollTo(0, 0);
@@ -41,9 +42,16 @@ function route() {
 function showGallery() {
   const { status, people } = gallery;
   const size = `${counted(people.length, "person", "people")}, ${counted(faceCount(), "face")}`;
-  find("#summary").replaceChildren(html("bdi", {}, status.demo ? "Demo" : status.gallery), ` · ${size}`);
-  find("#names").replaceChildren(...people.slice(0, MOST_SUGGESTED).map(({ name }) => html("option", { value: name })));
-  find("#credit").textContent = status.demo ? `This gallery is deleted when the server stops. ${status.demo.credit}` : "";
+  find("#summary").replaceChildren(
+    html("bdi", {}, status.demo ? "Demo" : status.gallery),
+    ` · ${size}`,
+  );
+  find("#names").replaceChildren(
+    ...people.slice(0, MOST_SUGGESTED).map(({ name }) => html("option", { value: name })),
+  );
+  find("#credit").textContent = status.demo
+    ? `This gallery is deleted when the server stops. ${status.demo.credit}`
+    : "";
   if (!shown) route();
 }
 
@@ -51,9 +59,22 @@ function showOutage() {
   const { outage } = gallery;
   const command = html("code", {}, "eigenfaces serve");
   const words = {
-    0: [html("b", {}, "The server has stopped."), " Run ", command, " again, and open the address that it prints."],
-    401: [html("b", {}, "The server has a new token."), " Open the address that ", command, " printed in its terminal."],
-  }[outage?.status] ?? [html("b", {}, "The gallery cannot be read: "), sentence(outage?.message ?? "")];
+    0: [
+      html("b", {}, "The server has stopped."),
+      " Run ",
+      command,
+      " again, and open the address that it prints.",
+    ],
+    401: [
+      html("b", {}, "The server has a new token."),
+      " Open the address that ",
+      command,
+      " printed in its terminal.",
+    ],
+  }[outage?.status] ?? [
+    html("b", {}, "The gallery cannot be read: "),
+    sentence(outage?.message ?? ""),
+  ];
   find("#outage").replaceChildren(...(outage ? [icon("warning"), html("p", {}, ...words)] : []));
 }
 
@@ -69,8 +90,18 @@ function applyTheme() {
   document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? "";
 }
 
-find("nav").append(...Object.entries(SCREENS).map(([key, { title, glyph }]) => html("a", { href: `#${key}` }, icon(glyph), title)));
-find(".top").append(button("", switchTheme, { look: "quiet", glyph: "theme", label: "Switch between light and dark" }));
+find("nav").append(
+  ...Object.entries(SCREENS).map(([key, { title, glyph }]) =>
+    html("a", { href: `#${key}` }, icon(glyph), title),
+  ),
+);
+find(".top").append(
+  button("", switchTheme, {
+    look: "quiet",
+    glyph: "theme",
+    label: "Switch between light and dark",
+  }),
+);
 applyTheme();
 gallery.addEventListener("change", showGallery);
 gallery.addEventListener("outage", showOutage);

@@ -27,16 +27,29 @@ export function faceBox() {
 
 /** A distance as a bar, with a line at its threshold. A null threshold is no limit. */
 export function meter(title) {
-  const [name, numbers, bar] = [html("bdi", {}, title), html("span", { class: "numbers" }), html("i")];
-  const element = html("div", { class: "meter" }, name, numbers, html("span", { class: "track" }, bar));
+  const [name, numbers, bar] = [
+    html("bdi", {}, title),
+    html("span", { class: "numbers" }),
+    html("i"),
+  ];
+  const element = html(
+    "div",
+    { class: "meter" },
+    name,
+    numbers,
+    html("span", { class: "track" }, bar),
+  );
   element.style.setProperty("--threshold", percent(THRESHOLD_AT));
   function show(distance = null, threshold = null, label = title) {
     const isWithin = distance <= (threshold ?? Infinity);
     const limit = threshold === null ? "∞" : figure(threshold);
     name.textContent = label;
-    numbers.textContent = distance === null ? "–" : `${figure(distance)} ${isWithin ? "≤" : ">"} ${limit}`;
+    numbers.textContent =
+      distance === null ? "–" : `${figure(distance)} ${isWithin ? "≤" : ">"} ${limit}`;
     element.className = `meter ${isWithin ? "known" : "suggested"}`;
-    bar.style.width = percent(Math.min((THRESHOLD_AT * distance) / (threshold ?? Infinity) || 0, 1));
+    bar.style.width = percent(
+      Math.min((THRESHOLD_AT * distance) / (threshold ?? Infinity) || 0, 1),
+    );
     return element;
   }
   return Object.assign(show(), { show });

@@ -2,7 +2,7 @@
 
 import { html } from "./face_space.js";
 import { gallery, refresh } from "./gallery.js";
-import { button, formOf, icon } from "./widgets.js";
+import { button, formOf, icon, keepFocus } from "./widgets.js";
 import { sentence } from "./words.js";
 
 const SHOWN_MS = 7000;
@@ -18,11 +18,16 @@ export function toast(text, { warning = false, undo } = {}) {
     close();
     undo().catch(complain);
   };
-  const element = html("div", { class: `toast ${warning ? "warning" : "done"}` },
-    icon(warning ? "warning" : "check"), html("span", {}, text),
+  const element = html(
+    "div",
+    { class: `toast ${warning ? "warning" : "done"}` },
+    icon(warning ? "warning" : "check"),
+    html("span", {}, text),
     undo && button("Undo", undoAndClose, { look: "quiet" }),
-    button("", close, { look: "quiet", glyph: "close", label: "Dismiss" }));
-  for (const earlier of [...toasts.querySelectorAll(".done, .warning")].slice(0, -2)) earlier.remove();
+    button("", close, { look: "quiet", glyph: "close", label: "Dismiss" }),
+  );
+  for (const earlier of [...toasts.querySelectorAll(".done, .warning")].slice(0, -2))
+    earlier.remove();
   toasts.append(element);
   if (!warning) setTimeout(close, SHOWN_MS);
 }
@@ -39,7 +44,13 @@ export async function whileBusy(doing, job) {
   const element = html("div", { class: "toast busy" }, html("i", { class: "spinner" }), words);
   const timers = [
     setTimeout(() => toasts.append(element), NOTICED_MS),
-    setTimeout(() => words.append(" This is taking a while. Leave the tab open; the other screens work meanwhile."), 1000 * SLOW_SECONDS),
+    setTimeout(
+      () =>
+        words.append(
+          " This is taking a while. Leave the tab open; the other screens work meanwhile.",
+        ),
+      1000 * SLOW_SECONDS,
+    ),
   ];
   try {
     return await job;
@@ -66,14 +77,29 @@ export function ask({ title, content, confirm, action, danger = false }) {
       await refresh();
       dialog.close();
     } catch (error) {
-      fault.textContent = sentence(error.message);
+      if (dialog.open) fault.textContent = sentence(error.message);
+      else complain(error);
     }
     dialog.ariaBusy = "false";
   }
 
-  const dialog = html("dialog", { "aria-labelledby": "dialog-title", onclose: () => dialog.remove() },
-    formOf({}, () => run(action), html("h2", { id: "dialog-title" }, ...title), ...content, fault,
-      html("div", { class: "actions" }, cancel, submit)));
+  function onclose() {
+    dialog.remove();
+    keepFocus();
+  }
+
+  const dialog = html(
+    "dialog",
+    { "aria-labelledby": "dialog-title", onclose },
+    formOf(
+      {},
+      () => run(action),
+      html("h2", { id: "dialog-title" }, ...title),
+      ...content,
+      fault,
+      html("div", { class: "actions" }, cancel, submit),
+    ),
+  );
   document.body.append(dialog);
   dialog.showModal();
   (danger ? cancel : dialog.querySelector("input"))?.focus();

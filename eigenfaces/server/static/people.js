@@ -1,9 +1,16 @@
 /** The People screen: everybody, the faces that may be misfiled, and one person's faces. */
 
-import { cropAddress, get } from "./api.js";
-import { askToEnroll, askToMerge, askToMove, askToRemove, askToRename, personAddress } from "./changes.js";
+import { get } from "./api.js";
+import {
+  askToEnroll,
+  askToMerge,
+  askToMove,
+  askToRemove,
+  askToRename,
+  personAddress,
+} from "./changes.js";
 import { html } from "./face_space.js";
-import { faceCount, gallery } from "./gallery.js";
+import { cropAddress, faceCount, gallery } from "./gallery.js";
 import { complain, whileBusy } from "./messages.js";
 import { button, heading, icon, isolated, link, notice, oneAtATime, showAll } from "./widgets.js";
 import { capitalized, counted } from "./words.js";
@@ -13,15 +20,41 @@ const [PEOPLE_A_PAGE, WARNINGS_A_PAGE] = [1000, 6];
 /** The list grows by this many cards in each frame, so that the screen never stalls. */
 const CARDS_A_FRAME = 80;
 
-const addPerson = () => button("Add a person", () => askToEnroll(), { look: "primary", glyph: "plus" });
+const addPerson = () =>
+  button("Add a person", () => askToEnroll(), { look: "primary", glyph: "plus" });
 const size = html("span");
-const search = html("input", { type: "search", placeholder: "Search", "aria-label": "Search people", oninput: listPeople });
-const head = heading("People", size, search, button("Export", () => download().catch(complain), { glyph: "download" }), addPerson());
-const empty = notice("people", "Nobody is enrolled yet", "Add someone from photos of them, name the faces in a folder, or enroll yourself with the camera.",
-  addPerson(), link("Name faces in photos", "#photos", { glyph: "photo" }), link("Use the camera", "#live", { glyph: "camera" }));
+const search = html("input", {
+  type: "search",
+  placeholder: "Search",
+  "aria-label": "Search people",
+  oninput: listPeople,
+});
+const head = heading(
+  "People",
+  size,
+  search,
+  button("Export", () => download().catch(complain), { glyph: "download" }),
+  addPerson(),
+);
+const empty = notice(
+  "people",
+  "Nobody is enrolled yet",
+  "Add someone from photos of them, name the faces in a folder, or enroll yourself with the camera.",
+  addPerson(),
+  link("Name faces in photos", "#photos", { glyph: "photo" }),
+  link("Use the camera", "#live", { glyph: "camera" }),
+);
 const [doubtful, doubtsTitle] = [html("ul", { class: "face-list" }), html("span")];
-const moreDoubts = button("Show more warnings", () => showMore("warnings", 10 * WARNINGS_A_PAGE), { look: "quiet" });
-const doubts = html("section", { class: "doubts", hidden: true }, html("h2", {}, icon("warning"), doubtsTitle), doubtful, moreDoubts);
+const moreDoubts = button("Show more warnings", () => showMore("warnings", 10 * WARNINGS_A_PAGE), {
+  look: "quiet",
+});
+const doubts = html(
+  "section",
+  { class: "doubts", hidden: true },
+  html("h2", {}, icon("warning"), doubtsTitle),
+  doubtful,
+  moreDoubts,
+);
 const grid = html("ul", { class: "people-grid", "aria-label": "People" });
 const noMatch = html("p", { class: "hint", role: "status" });
 const morePeople = button("Show more people", () => showMore("people", PEOPLE_A_PAGE));
@@ -71,7 +104,9 @@ function listPeople() {
   const found = wanted ? people.filter(({ name }) => plain(name).includes(wanted)) : people;
   const current = checkedRevision === gallery.status.revision ? warnings : [];
   const warned = new Set(current.map((warning) => warning.name));
-  size.textContent = `${counted(people.length, "person", "people")} and ${counted(faceCount(), "face")}, recognized by the ${gallery.status.title} method.`;
+  size.textContent = !people.length
+    ? "Everybody who is enrolled, with their faces."
+    : `${counted(people.length, "person", "people")} and ${counted(faceCount(), "face")}, recognized by the ${gallery.status.title} method.`;
   [empty.hidden, head.lastChild.hidden] = [people.length > 0, !people.length];
   noMatch.textContent = people.length && !found.length ? "No name matches. Try fewer letters." : "";
   morePeople.hidden = found.length <= listed.people;
@@ -79,51 +114,111 @@ function listPeople() {
   const drawn = page.slice(0, grid.children.length + CARDS_A_FRAME);
   cancelAnimationFrame(nextFrame);
   if (drawn.length < page.length) nextFrame = requestAnimationFrame(listPeople);
-  showAll(grid, drawn, (each) => [each, warned.has(each.name)], (each) => personCard(each, warned.has(each.name)));
-  [doubts.hidden, moreDoubts.hidden] = [!current.length || wanted !== "", current.length <= listed.warnings];
+  showAll(
+    grid,
+    drawn,
+    (each) => [each, warned.has(each.name)],
+    (each) => personCard(each, warned.has(each.name)),
+  );
+  [doubts.hidden, moreDoubts.hidden] = [
+    !current.length || wanted !== "",
+    current.length <= listed.warnings,
+  ];
   doubtsTitle.textContent = `${counted(current.length, "face")} to check`;
-  showAll(doubtful, current.slice(0, listed.warnings), (each) => each, (each) => faceCard(each, html("a", { href: personAddress(each.name) }, isolated(each.name))));
+  showAll(
+    doubtful,
+    current.slice(0, listed.warnings),
+    (each) => each,
+    (each) => faceCard(each, html("a", { href: personAddress(each.name) }, isolated(each.name))),
+  );
 }
 
 const personCard = ({ name, faces }, isWarned) =>
-  html("li", {}, html("a", { class: "card person", href: personAddress(name) },
-    html("span", { class: "head" }, html("img", { loading: "lazy", src: cropAddress(name), alt: "" })),
-    html("b", {}, isolated(name)),
-    html("small", {}, counted(faces, "face"), isWarned && html("em", {}, " · check"))));
+  html(
+    "li",
+    {},
+    html(
+      "a",
+      { class: "card person", href: personAddress(name) },
+      html(
+        "span",
+        { class: "head" },
+        html("img", { loading: "lazy", src: cropAddress(name), alt: "" }),
+      ),
+      html("b", {}, isolated(name)),
+      html("small", {}, counted(faces, "face"), isWarned && html("em", {}, " · check")),
+    ),
+  );
 
 function faceCard({ name, face, notes = [] }, title, detail) {
-  return html("li", { class: `card face ${notes.length ? "suggested" : ""}` },
+  return html(
+    "li",
+    { class: `card face ${notes.length ? "suggested" : ""}` },
     html("img", { loading: "lazy", src: cropAddress(name, face), alt: `Face ${face} of ${name}` }),
-    html("div", {}, html("b", {}, title), detail && html("small", {}, detail),
+    html(
+      "div",
+      {},
+      html("b", {}, title),
+      detail && html("small", {}, detail),
       ...notes.map((note) => html("p", {}, capitalized(note))),
-      html("div", { class: "actions" },
-        button("Move", () => askToMove(name, face), { look: "quiet", glyph: "move", label: `Move face ${face}` }),
-        button("Remove", () => askToRemove(name, face), { look: "quiet", glyph: "trash", label: `Remove face ${face}` }))));
+      html(
+        "div",
+        { class: "actions" },
+        button("Move", () => askToMove(name, face), {
+          look: "quiet",
+          glyph: "move",
+          label: `Move face ${face}`,
+        }),
+        button("Remove", () => askToRemove(name, face), {
+          look: "quiet",
+          glyph: "trash",
+          label: `Remove face ${face}`,
+        }),
+      ),
+    ),
+  );
 }
 
 function personPage(name) {
-  return html("div", {},
+  return html(
+    "div",
+    {},
     link("Everybody", "#people", { look: "quiet back", glyph: "back" }),
-    heading(isolated(name), html("span", { role: "status" }),
+    heading(
+      isolated(name),
+      html("span", { role: "status" }),
       button("Add photos", () => askToEnroll(name), { look: "primary", glyph: "plus" }),
       button("Rename", () => askToRename(name), { glyph: "edit" }),
       button("Merge", () => askToMerge(name), { glyph: "merge" }),
-      button("Remove", () => askToRemove(name), { glyph: "trash" })),
-    faceList);
+      button("Remove", () => askToRemove(name), { glyph: "trash" }),
+    ),
+    faceList,
+  );
 }
 
 async function listFaces() {
   const name = person;
   if (name === null) return;
   const isThere = gallery.people.some((each) => each.name === name);
-  const stored = isThere ? await get("people", { name }).catch((error) => (error.status === 404 ? [] : Promise.reject(error))) : [];
+  const stored = isThere
+    ? await get("people", { name }).catch((error) =>
+        error.status === 404 ? [] : Promise.reject(error),
+      )
+    : [];
   if (name !== person) return;
   const notes = new Map(warnings.map((warning) => [warning.face, warning.notes]));
   const faces = stored.map((each) => ({ ...each, face: each.id, notes: notes.get(each.id) }));
   const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
-  element.querySelector("[role=status]").textContent = faces.length ? counted(faces.length, "face") : "Nobody of this name is enrolled now. Go back to see who is.";
+  element.querySelector("[role=status]").textContent = faces.length
+    ? counted(faces.length, "face")
+    : "Nobody of this name is enrolled now. Go back to see who is.";
   element.querySelector(".heading .actions").hidden = !faces.length;
-  showAll(faceList, faces, (each) => each, (each) => faceCard(each, isolated(each.source), `Face ${each.id} · ${day(each.added)}`));
+  showAll(
+    faceList,
+    faces,
+    (each) => each,
+    (each) => faceCard(each, isolated(each.source), `Face ${each.id} · ${day(each.added)}`),
+  );
 }
 
 async function download() {

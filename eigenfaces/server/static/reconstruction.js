@@ -9,27 +9,47 @@ const WEIGHTS = 8;
 /** The slider is logarithmic, since the first few eigenfaces change the picture most. */
 const STEPS = 100;
 
-const picture = (label) => html("canvas", { width: 46, height: 56, role: "img", "aria-label": label });
-const [face, rebuilt] = [picture("The face, aligned"), picture("The face, rebuilt from the eigenfaces")];
+const picture = (label) =>
+  html("canvas", { width: 46, height: 56, role: "img", "aria-label": label });
+const [face, rebuilt] = [
+  picture("The face, aligned"),
+  picture("The face, rebuilt from the eigenfaces"),
+];
 const count = slider("Eigenfaces used", { min: 0, max: STEPS, value: STEPS });
 const columns = Array.from({ length: WEIGHTS }, (_, k) => {
   const [bar, number, eigenface] = [html("i"), html("span"), picture(`Eigenface ${k + 1}`)];
   const column = html("li", {}, html("div", {}, bar), eigenface, number);
   return Object.assign(column, { bar, number, eigenface });
 });
-const [toPerson, toSpace] = [meter("Distance to the nearest person"), meter("Distance from face space")];
-const likeness = html("p", { class: "hint", hidden: true }, "This method sees features, not pixels, so the likeness is loose. ", html("a", { href: "#space" }, "Try Eigenfaces."));
+const [toPerson, toSpace] = [
+  meter("Distance to the nearest person"),
+  meter("Distance from face space"),
+];
+const likeness = html(
+  "p",
+  { class: "hint", hidden: true },
+  "This method sees features, not pixels, so the likeness is loose. ",
+  html("a", { href: "#space" }, "Try Eigenfaces."),
+);
 let available = 0;
 
-export const element = html("aside", { class: "card panel idle", "aria-label": "Reconstruction" },
-  html("div", { class: "pair" },
+export const element = html(
+  "aside",
+  { class: "card panel idle", "aria-label": "Reconstruction" },
+  html(
+    "div",
+    { class: "pair" },
     html("figure", {}, face, html("figcaption", {}, "The face")),
-    html("figure", {}, rebuilt, html("figcaption", {}, "Rebuilt from eigenfaces"))),
-  likeness, count,
+    html("figure", {}, rebuilt, html("figcaption", {}, "Rebuilt from eigenfaces")),
+  ),
+  likeness,
+  count,
   html("h2", {}, "Leading weights ", html("small", {}, "in standard deviations")),
   html("ol", { class: "bars" }, ...columns),
   html("h2", {}, "This frame ", html("small", {}, "against the thresholds")),
-  toPerson, toSpace);
+  toPerson,
+  toSpace,
+);
 count.show("all");
 
 /** How many eigenfaces the slider asks for; null for all. */
@@ -42,10 +62,15 @@ export function components() {
 export function show(data) {
   element.classList.toggle("idle", !data);
   const { distance, threshold, candidates, face_distance, face_threshold } = data?.verdict ?? {};
-  toPerson.show(distance, threshold, candidates?.length ? `Distance to ${candidates[0].name}` : undefined);
+  toPerson.show(
+    distance,
+    threshold,
+    candidates?.length ? `Distance to ${candidates[0].name}` : undefined,
+  );
   toSpace.show(face_distance, face_threshold);
   if (!data) return;
-  const draw = (canvas, levels) => paint(Object.assign(canvas, { width: data.width, height: data.height }), bytesOf(levels));
+  const draw = (canvas, levels) =>
+    paint(Object.assign(canvas, { width: data.width, height: data.height }), bytesOf(levels));
   draw(face, data.face);
   draw(rebuilt, data.rebuilt);
   likeness.hidden = data.features === "pixels";

@@ -11,10 +11,19 @@ const SLIDE_MS = 3000;
 const SLIDE_RATE = 25;
 
 const CAMERA_FAULTS = {
-  NotAllowedError: ["The camera is blocked", "Allow it in this site's settings, beside the address bar, and try again."],
+  NotAllowedError: [
+    "The camera is blocked",
+    "Allow it in this site's settings, beside the address bar, and try again.",
+  ],
   NotFoundError: ["No camera was found", "Plug one in and try again, or play a video file."],
-  NotReadableError: ["The camera is busy", "Close any other program that is using it, and try again."],
-  SecurityError: ["The camera needs a secure address", "Browsers offer it only to localhost or over HTTPS. Forward the port with ssh -L, and open the app at 127.0.0.1."],
+  NotReadableError: [
+    "The camera is busy",
+    "Close any other program that is using it, and try again.",
+  ],
+  SecurityError: [
+    "The camera needs a secure address",
+    "Browsers offer it only to localhost or over HTTPS. Forward the port with ssh -L, and open the app at 127.0.0.1.",
+  ],
 };
 
 /** An error whose `title` and `message` say what went wrong and what to do. */
@@ -25,7 +34,12 @@ export async function camera(video, deviceId) {
   const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "user" };
   const wanted = { video: { width: WIDTH, height: HEIGHT, frameRate: 30, ...which } };
   const stream = await navigator.mediaDevices.getUserMedia(wanted).catch((error) => {
-    throw fault(...(CAMERA_FAULTS[error.name] ?? ["The camera did not start", `${error.message}. Try again, or play a video file.`]));
+    throw fault(
+      ...(CAMERA_FAULTS[error.name] ?? [
+        "The camera did not start",
+        `${error.message}. Try again, or play a video file.`,
+      ]),
+    );
   });
   return play(video, stream);
 }
@@ -43,10 +57,16 @@ export async function videoFile(video, file) {
     URL.revokeObjectURL(address);
   };
   video.src = address;
-  const plays = await video.play().then(() => video.videoWidth > 0, () => false);
+  const plays = await video.play().then(
+    () => video.videoWidth > 0,
+    () => false,
+  );
   if (plays) return stop;
   stop();
-  throw fault("This video cannot be played", "Choose an MP4 or WebM file that this browser can play.");
+  throw fault(
+    "This video cannot be played",
+    "Choose an MP4 or WebM file that this browser can play.",
+  );
 }
 
 /** The demo's photos, one after another, swaying as a face before a camera would. */
@@ -58,7 +78,7 @@ export async function slideShow(video) {
   const timer = setInterval(() => {
     const time = performance.now() - start;
     const slide = slides[Math.floor(time / SLIDE_MS) % slides.length];
-    const zoom = Math.min((0.9 * HEIGHT) / slide.height, 3) * (1 + 0.04 * Math.sin(time / 900));
+    const zoom = Math.min((0.84 * HEIGHT) / slide.height, 3) * (1 + 0.04 * Math.sin(time / 900));
     pen.resetTransform();
     pen.fillStyle = "#2b2b2b";
     pen.fillRect(0, 0, WIDTH, HEIGHT);

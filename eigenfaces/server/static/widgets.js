@@ -4,8 +4,10 @@ import { html, svg } from "./face_space.js";
 
 const ICONS = {
   camera: "M4 7h10a1 1 0 0 1 1 1v8a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1zM15 11l6-3v8l-6-3",
-  photo: "M5 4h14a1 1 0 0 1 1 1v14a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V5a1 1 0 0 1 1-1zM4 17l5-5 4 4 2-2 5 5M15.5 8.5v.1",
-  people: "M6 8a3 3 0 1 0 6 0a3 3 0 1 0-6 0M3 20a6 6 0 0 1 12 0M16 5a3 3 0 0 1 0 6M18 15a6 6 0 0 1 3 5",
+  photo:
+    "M5 4h14a1 1 0 0 1 1 1v14a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V5a1 1 0 0 1 1-1zM4 17l5-5 4 4 2-2 5 5M15.5 8.5v.1",
+  people:
+    "M6 8a3 3 0 1 0 6 0a3 3 0 1 0-6 0M3 20a6 6 0 0 1 12 0M16 5a3 3 0 0 1 0 6M18 15a6 6 0 0 1 3 5",
   space: "M4 4v16h16M9 15v.1M12 10v.1M16 13v.1M18 6v.1M9 7v.1",
   folder: "M3 6a1 1 0 0 1 1-1h5l2 2h9a1 1 0 0 1 1 1v10a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1z",
   plus: "M12 5v14M5 12h14",
@@ -24,11 +26,21 @@ const ICONS = {
 };
 
 export const icon = (name) =>
-  svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+  svg(
+    "svg",
+    { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true },
+    svg("path", { d: ICONS[name] }),
+  );
 
 /** `look` is a class such as `primary`. With `label`, the button is named for a screen reader. */
 export function button(text, onclick, { look = "", glyph, label } = {}) {
-  const attributes = { type: "button", class: `button ${look}`, "aria-label": label, title: !text && label, onclick };
+  const attributes = {
+    type: "button",
+    class: `button ${look}`,
+    "aria-label": label,
+    title: !text && label,
+    onclick,
+  };
   return html("button", attributes, glyph && icon(glyph), text);
 }
 
@@ -45,7 +57,17 @@ export const IMAGES = "image/*,.heic,.heif,.avif,.pgm,.ppm,.pbm,.jp2";
 export const isolated = (text) => html("bdi", {}, text);
 
 export const nameInput = (label, attributes = {}) =>
-  html("input", { type: "text", list: "names", required: true, maxlength: 200, autocomplete: "off", spellcheck: "false", placeholder: label, "aria-label": label, ...attributes });
+  html("input", {
+    type: "text",
+    list: "names",
+    required: true,
+    maxlength: 200,
+    autocomplete: "off",
+    spellcheck: "false",
+    placeholder: label,
+    "aria-label": label,
+    ...attributes,
+  });
 
 /** A form that stays on the page. */
 export function formOf(attributes, onSubmit, ...children) {
@@ -58,13 +80,29 @@ export function formOf(attributes, onSubmit, ...children) {
 
 /** A screen's title, a line about it, and its buttons. */
 export const heading = (title, about, ...actions) =>
-  html("header", { class: "heading" },
+  html(
+    "header",
+    { class: "heading" },
     html("div", {}, html("h1", { tabindex: -1 }, title), html("p", {}, about)),
-    html("div", { class: "actions" }, ...actions));
+    html("div", { class: "actions" }, ...actions),
+  );
+
+/** If the element that had the focus is gone, put the focus at the head of the screen. */
+export function keepFocus() {
+  if (document.activeElement === document.body)
+    document.querySelector("h1").focus({ preventScroll: true });
+}
 
 /** What stands where there is nothing to show, and says what to do next. */
 export const notice = (glyph, title, text, ...actions) =>
-  html("div", { class: "notice" }, icon(glyph), html("h2", {}, title), html("p", {}, text), html("div", { class: "actions" }, ...actions));
+  html(
+    "div",
+    { class: "notice" },
+    icon(glyph),
+    html("h2", {}, title),
+    html("p", {}, text),
+    html("div", { class: "actions" }, ...actions),
+  );
 
 export const link = (text, href, { look = "", glyph } = {}) =>
   html("a", { class: `button ${look}`, href }, glyph && icon(glyph), text);

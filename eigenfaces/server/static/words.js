@@ -4,7 +4,7 @@ const REASONS = {
   far_from_everyone: "far from everyone",
   ambiguous: "two people are about as near",
   too_few_frames: "still looking",
-  nobody_enrolled: "nobody to compare with yet",
+  nobody_enrolled: "nobody enrolled yet",
   far_from_face_space: "far from face space",
   not_face_like: "does not look like one",
 };
@@ -20,6 +20,11 @@ export const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 /** A verdict as its `kind`, which is also a class that colors it, a `title` and a `reason`. */
 export function describe({ status, name, suggestion, reason }) {
   if (name) return { kind: "known", title: name, reason: "recognized" };
-  if (suggestion) return { kind: "suggested", title: `${suggestion}?`, reason: "likely, but not sure" };
-  return { kind: "unknown", title: status === "not_a_face" ? "Not a face" : "Unknown", reason: REASONS[reason] };
+  if (suggestion)
+    return { kind: "suggested", title: `${suggestion}?`, reason: "likely, but not sure" };
+  return {
+    kind: "unknown",
+    title: status === "not_a_face" ? "Not a face" : "Unknown",
+    reason: REASONS[reason],
+  };
 }
