@@ -22,8 +22,9 @@ export const album = Object.assign(new EventTarget(), {
 
 export const allFaces = () => album.photos.flatMap((photo) => photo.faces);
 
-/** Files are numbered as they come. One that was being read when the album was cleared is dropped. */
-let [ids, clearedAt] = [0, 0];
+/** Files are numbered as they come. One that is being read during `clear` is dropped. */
+let ids = 0;
+let clearedAt = 0;
 const changed = () => album.dispatchEvent(new Event("change"));
 
 /** How a face is shown: by the name that the user gave it, or else by its verdict. */
@@ -51,7 +52,8 @@ export function stopReading() {
 }
 
 export function clear() {
-  [album.photos, clearedAt] = [[], ids];
+  album.photos = [];
+  clearedAt = ids;
   stopReading();
 }
 

@@ -17,7 +17,10 @@ const JPEG_QUALITY = 0.85;
  */
 export function feed(video, { session, frameQuery, onFrame, onError }) {
   const pen = html("canvas").getContext("2d", { alpha: false, willReadFrequently: true });
-  let [stopped, shownAt, wake, route] = [false, null, () => {}, null];
+  let stopped = false;
+  let shownAt = null;
+  let wake = () => {};
+  let route = null;
 
   function onVideoFrame(_, { presentationTime }) {
     shownAt = presentationTime;

@@ -3,7 +3,8 @@
 import { chart, html, svg } from "./face_space.js";
 import { describe } from "./words.js";
 
-const [DOT, DIAMOND] = ["M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "M0-5l5 5-5 5-5-5z"];
+const DOT = "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0";
+const DIAMOND = "M0-5l5 5-5 5-5-5z";
 const OUTCOMES = {
   right: { d: DOT, words: "member, named rightly" },
   missed: { d: DOT, words: "member, not named" },
@@ -90,7 +91,8 @@ function plane(faces) {
     "distance from face space",
     "The held-out faces by their two distances",
   );
-  const [right, top] = [x.at(corner[0]), y.at(corner[1])];
+  const right = x.at(corner[0]);
+  const top = y.at(corner[1]);
   plot.append(
     svg("path", { class: "accepted", d: `M52 ${top}H${right}V254H52z` }),
     svg("path", { class: "limit", d: `M52 ${top}H376M${right} 4V254` }),

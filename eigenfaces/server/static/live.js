@@ -25,13 +25,12 @@ const video = Object.assign(
   html("video", { playsinline: true, loop: true, "aria-label": "The video" }),
   { muted: true },
 );
-const [boxes, cover] = [html("div"), html("div", { class: "cover" })];
+const boxes = html("div");
+const cover = html("div", { class: "cover" });
 const inSight = html("p", { class: "in-sight", role: "status" });
 const rate = html("span", { class: "rate" });
-const [progress, advice] = [
-  html("progress", { "aria-label": "Views taken" }),
-  html("p", { role: "status" }),
-];
+const progress = html("progress", { "aria-label": "Views taken" });
+const advice = html("p", { role: "status" });
 const guide = html(
   "div",
   { class: "guide", hidden: true },
@@ -70,8 +69,12 @@ export const element = html(
   ),
 );
 
-let [stopSource, stopFeed, attempt] = [null, null, 0];
-let [mirrored, newcomer, timings] = [false, null, []];
+let stopSource = null;
+let stopFeed = null;
+let attempt = 0;
+let mirrored = false;
+let newcomer = null;
+let timings = [];
 
 export const show = () => stopSource || stop();
 export const hide = () => stop();
@@ -81,7 +84,8 @@ function stop(fault) {
   attempt++;
   stopFeed?.();
   stopSource?.();
-  [stopSource, stopFeed] = [null, null];
+  stopSource = null;
+  stopFeed = null;
   const invitation = gallery.people.length
     ? "Start the camera to see who is there, and how the eigenfaces rebuild a face."
     : "Nobody is enrolled yet. Start the camera, and enroll yourself in a few seconds.";
@@ -103,7 +107,9 @@ function stop(fault) {
     ),
   );
   boxes.replaceChildren();
-  [guide.hidden, rate.textContent, inSight.textContent] = [true, "", ""];
+  guide.hidden = true;
+  rate.textContent = "";
+  inSight.textContent = "";
   panel.show(null);
 }
 
@@ -111,7 +117,8 @@ function stop(fault) {
 function setCover(content) {
   const hadFocus = [cover, controls].some((part) => part.contains(document.activeElement));
   cover.replaceChildren(content ?? "");
-  [cover.hidden, controls.hidden] = [!content, Boolean(content)];
+  cover.hidden = !content;
+  controls.hidden = Boolean(content);
   if (hadFocus) (content ?? controls).querySelector("button").focus({ preventScroll: true });
 }
 
@@ -132,7 +139,8 @@ async function startCamera(deviceId) {
   chooser.replaceChildren(
     ...devices.map((each) => html("option", { value: each.deviceId }, each.label)),
   );
-  [chooser.value, chooser.hidden] = [settings.deviceId, devices.length < 2];
+  chooser.value = settings.deviceId;
+  chooser.hidden = devices.length < 2;
 }
 
 /** Start a source, and say whether it is playing. The user may have left while it started. */
@@ -169,7 +177,8 @@ function setMirrored(value) {
 /** Begin recognizing afresh; with a name, enroll the one face in sight first. */
 function startSession(enroll = null) {
   stopFeed?.();
-  [newcomer, timings] = [enroll, []];
+  newcomer = enroll;
+  timings = [];
   stopFeed = feed(video, {
     session: { enroll },
     frameQuery: () => ({ components: panel.components() }),
@@ -212,7 +221,8 @@ function showEnrollment(enrolling, messages) {
     toast(html("span", {}, isolated(newcomer), " is enrolled."));
     const warnings = messages.filter((text) => text.startsWith(WARNING));
     for (const text of warnings) toast(sentence(text.slice(WARNING.length)), { warning: true });
-    [newcomer, name.value] = [null, ""];
+    newcomer = null;
+    name.value = "";
     refresh();
   }
 }

@@ -9,7 +9,7 @@ import * as space from "./space.js";
 import { button, icon } from "./widgets.js";
 import { counted, sentence } from "./words.js";
 
-/** A screen has an `element`, and may have `show`, which takes the rest of the address, and `hide`. */
+/** A screen has an `element`, and may have `hide`, and `show`, which takes the hash's query. */
 const SCREENS = {
   live: { screen: live, title: "Live", glyph: "camera" },
   photos: { screen: photos, title: "Photos", glyph: "photo" },

@@ -27,11 +27,9 @@ export function faceBox() {
 
 /** A distance as a bar, with a line at its threshold. A null threshold is no limit. */
 export function meter(title) {
-  const [name, numbers, bar] = [
-    html("bdi", {}, title),
-    html("span", { class: "numbers" }),
-    html("i"),
-  ];
+  const name = html("bdi", {}, title);
+  const numbers = html("span", { class: "numbers" });
+  const bar = html("i");
   const element = html(
     "div",
     { class: "meter" },

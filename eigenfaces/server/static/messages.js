@@ -71,7 +71,8 @@ export function ask({ title, content, confirm, action, danger = false }) {
 
   async function run(job) {
     if (dialog.ariaBusy === "true") return;
-    [dialog.ariaBusy, fault.textContent] = ["true", ""];
+    dialog.ariaBusy = "true";
+    fault.textContent = "";
     try {
       await whileBusy("Changing the gallery", job());
       await refresh();

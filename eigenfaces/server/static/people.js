@@ -16,7 +16,8 @@ import { button, heading, icon, isolated, link, notice, oneAtATime, showAll } fr
 import { capitalized, counted } from "./words.js";
 
 /** How many people, and how many warnings, are listed before the user asks for more. */
-const [PEOPLE_A_PAGE, WARNINGS_A_PAGE] = [1000, 6];
+const PEOPLE_A_PAGE = 1000;
+const WARNINGS_A_PAGE = 6;
 /** The list grows by this many cards in each frame, so that the screen never stalls. */
 const CARDS_A_FRAME = 80;
 
@@ -44,7 +45,8 @@ const empty = notice(
   link("Name faces in photos", "#photos", { glyph: "photo" }),
   link("Use the camera", "#live", { glyph: "camera" }),
 );
-const [doubtful, doubtsTitle] = [html("ul", { class: "face-list" }), html("span")];
+const doubtful = html("ul", { class: "face-list" });
+const doubtsTitle = html("span");
 const moreDoubts = button("Show more warnings", () => showMore("warnings", 10 * WARNINGS_A_PAGE), {
   look: "quiet",
 });
@@ -64,7 +66,10 @@ const faceList = html("ul", { class: "face-list", "aria-label": "Faces" });
 export const element = html("section", { class: "people" });
 
 const listed = { people: PEOPLE_A_PAGE, warnings: WARNINGS_A_PAGE };
-let [person, warnings, checkedRevision, nextFrame] = [null, [], null, 0];
+let person = null;
+let warnings = [];
+let checkedRevision = null;
+let nextFrame = 0;
 
 export function show(query) {
   person = query.get("name");
@@ -107,7 +112,8 @@ function listPeople() {
   size.textContent = !people.length
     ? "Everybody who is enrolled, with their faces."
     : `${counted(people.length, "person", "people")} and ${counted(faceCount(), "face")}, recognized by the ${gallery.status.title} method.`;
-  [empty.hidden, head.lastChild.hidden] = [people.length > 0, !people.length];
+  empty.hidden = people.length > 0;
+  head.lastChild.hidden = !people.length;
   noMatch.textContent = people.length && !found.length ? "No name matches. Try fewer letters." : "";
   morePeople.hidden = found.length <= listed.people;
   const page = found.slice(0, listed.people);
@@ -120,10 +126,8 @@ function listPeople() {
     (each) => [each, warned.has(each.name)],
     (each) => personCard(each, warned.has(each.name)),
   );
-  [doubts.hidden, moreDoubts.hidden] = [
-    !current.length || wanted !== "",
-    current.length <= listed.warnings,
-  ];
+  doubts.hidden = !current.length || wanted !== "";
+  moreDoubts.hidden = current.length <= listed.warnings;
   doubtsTitle.textContent = `${counted(current.length, "face")} to check`;
   showAll(
     doubtful,

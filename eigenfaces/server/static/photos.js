@@ -48,7 +48,8 @@ const empty = notice(
   addFolder(),
   samples,
 );
-const [progress, progressWords] = [html("progress", { "aria-label": "Photos read" }), html("span")];
+const progress = html("progress", { "aria-label": "Photos read" });
+const progressWords = html("span");
 const reading = html(
   "div",
   { class: "card reading" },
@@ -77,13 +78,15 @@ const filters = html(
     ),
   ),
 );
-const [grid, tally] = [html("div", { class: "photo-grid" }), html("h2")];
+const grid = html("div", { class: "photo-grid" });
+const tally = html("h2");
 const found = html("section", {}, html("div", { class: "row" }, tally, filters), grid);
 
 export const element = html("section", { class: "photos" }, head, reading, empty, toName, found);
 empty.classList.add("drop");
 
-let [isNew, seenRevision] = [true, null];
+let isNew = true;
+let seenRevision = null;
 
 export function show() {
   samples.hidden = !gallery.status.demo;
@@ -105,11 +108,9 @@ function render() {
   const filter = filters.querySelector(":checked").value;
   const matching = (kind, among) =>
     among.filter((face) => kind === "all" || lookOf(face).kind === kind);
-  [reading.hidden, found.hidden, empty.hidden] = [
-    !total,
-    !photos.length,
-    photos.length + total > 0,
-  ];
+  reading.hidden = !total;
+  found.hidden = !photos.length;
+  empty.hidden = photos.length + total > 0;
   head.lastChild.hidden = !empty.hidden;
   const done = Math.max(total - waiting.length - album.reading, 0);
   Object.assign(progress, { max: total || 1, value: done });
@@ -149,7 +150,9 @@ function groupsOf(faces) {
 /** A photo with a box and a button for each face. Its `update` shows their latest verdicts. */
 function photoCard(photo) {
   const marks = photo.faces.map((face) => {
-    const [box, title, reason] = [faceBox(), html("bdi"), html("small")];
+    const box = faceBox();
+    const title = html("bdi");
+    const reason = html("small");
     const chip = html(
       "button",
       { type: "button" },
@@ -163,11 +166,9 @@ function photoCard(photo) {
       if (shown === JSON.stringify(look)) return;
       shown = JSON.stringify(look);
       box.place(face.box, photo, look);
-      [chip.className, title.textContent, reason.textContent] = [
-        `chip ${look.kind}`,
-        look.title,
-        look.reason,
-      ];
+      chip.className = `chip ${look.kind}`;
+      title.textContent = look.title;
+      reason.textContent = look.reason;
     }
     return { box, chip, update };
   });
@@ -217,7 +218,8 @@ function imagesAmong(files) {
 /** The files under an entry of a drop, to any depth. A folder is read a part at a time. */
 async function filesUnder(entry) {
   if (entry.isFile) return [await new Promise((...settle) => entry.file(...settle))];
-  const [reader, files] = [entry.createReader(), []];
+  const reader = entry.createReader();
+  const files = [];
   for (;;) {
     const part = await new Promise((...settle) => reader.readEntries(...settle));
     if (!part.length) return files;

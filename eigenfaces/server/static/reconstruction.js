@@ -11,20 +11,18 @@ const STEPS = 100;
 
 const picture = (label) =>
   html("canvas", { width: 46, height: 56, role: "img", "aria-label": label });
-const [face, rebuilt] = [
-  picture("The face, aligned"),
-  picture("The face, rebuilt from the eigenfaces"),
-];
+const face = picture("The face, aligned");
+const rebuilt = picture("The face, rebuilt from the eigenfaces");
 const count = slider("Eigenfaces used", { min: 0, max: STEPS, value: STEPS });
 const columns = Array.from({ length: WEIGHTS }, (_, k) => {
-  const [bar, number, eigenface] = [html("i"), html("span"), picture(`Eigenface ${k + 1}`)];
+  const bar = html("i");
+  const number = html("span");
+  const eigenface = picture(`Eigenface ${k + 1}`);
   const column = html("li", {}, html("div", {}, bar), eigenface, number);
   return Object.assign(column, { bar, number, eigenface });
 });
-const [toPerson, toSpace] = [
-  meter("Distance to the nearest person"),
-  meter("Distance from face space"),
-];
+const toPerson = meter("Distance to the nearest person");
+const toSpace = meter("Distance from face space");
 const likeness = html(
   "p",
   { class: "hint", hidden: true },

@@ -6,7 +6,8 @@
 import { get } from "./api.js";
 import { html } from "./face_space.js";
 
-export const [WIDTH, HEIGHT] = [640, 480];
+export const WIDTH = 640;
+export const HEIGHT = 480;
 const SLIDE_MS = 3000;
 const SLIDE_RATE = 25;
 
@@ -74,7 +75,8 @@ export async function slideShow(video) {
   const slides = Object.values(await get("samples")).map((src) => html("img", { src }));
   await Promise.all(slides.map((slide) => slide.decode()));
   const canvas = html("canvas", { width: WIDTH, height: HEIGHT });
-  const [pen, start] = [canvas.getContext("2d"), performance.now()];
+  const pen = canvas.getContext("2d");
+  const start = performance.now();
   const timer = setInterval(() => {
     const time = performance.now() - start;
     const slide = slides[Math.floor(time / SLIDE_MS) % slides.length];

@@ -32,7 +32,9 @@ const STEPS = 100;
 /** What the user is trying, as parameters of the routes. Empty, it is the gallery as it is. */
 let tried = {};
 /** The image whose face is followed, and what the parts on show were drawn from. */
-let [probe, drawnFrom, isNewProbe] = [null, null, false];
+let probe = null;
+let drawnFrom = null;
+let isNewProbe = false;
 
 const methods = html(
   "fieldset",
@@ -60,10 +62,8 @@ const limits = {
   threshold: limitSlider("Threshold", "threshold"),
   face_threshold: limitSlider("Face threshold", "face_threshold"),
 };
-const [adopt, reset] = [
-  button("Use for this gallery", askToAdopt, { look: "primary" }),
-  button("Reset", () => restart({})),
-];
+const adopt = button("Use for this gallery", askToAdopt, { look: "primary" });
+const reset = button("Reset", () => restart({}));
 const result = html("p", { class: "result", role: "status" });
 const controls = html(
   "aside",
@@ -79,7 +79,8 @@ const controls = html(
 const place = Object.fromEntries(
   ["eigenfaces", "rebuild", "move", "map", "holdout"].map((name) => [name, html("div")]),
 );
-const [about, followed] = [html("span"), html("span", { role: "status" })];
+const about = html("span");
+const followed = html("span", { role: "status" });
 const card = (title, text, ...content) =>
   html(
     "section",
@@ -140,13 +141,16 @@ export const element = html(
 );
 
 export function show() {
-  [empty.hidden, columns.hidden] = [gallery.people.length > 0, !gallery.people.length];
+  empty.hidden = gallery.people.length > 0;
+  columns.hidden = !gallery.people.length;
   if (gallery.people.length) restart(tried);
 }
 
 /** Open this screen on the largest face of an image. */
 export function follow(file) {
-  [probe, drawnFrom, isNewProbe] = [file, null, true];
+  probe = file;
+  drawnFrom = null;
+  isNewProbe = true;
   if (element.isConnected) draw();
   else location.hash = "space";
 }
@@ -234,7 +238,8 @@ const draw = oneAtATime(async () => {
       ),
     );
   }
-  [parts.hidden, columns.ariaBusy] = [fault.hasChildNodes(), "false"];
+  parts.hidden = fault.hasChildNodes();
+  columns.ariaBusy = "false";
   if (isNewProbe)
     (parts.hidden ? fault : place.rebuild.parentNode).scrollIntoView({ block: "center" });
   isNewProbe = false;

@@ -128,7 +128,8 @@ export function showAll(container, items, keyOf, make) {
 
 /** Run `work` when asked, but never twice at once: asks that come meanwhile make one more run. */
 export function oneAtATime(work) {
-  let [running, again] = [false, false];
+  let running = false;
+  let again = false;
   return async () => {
     again = true;
     if (running) return;
