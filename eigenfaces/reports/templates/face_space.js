@@ -23,6 +23,8 @@
 const SHOWN_EIGENFACES = 11;
 const SLIDERS = 6;
 const MOST_PORTRAITS = 40;
+/** The room between the outermost marks and a chart's edge. */
+const INSET = 10;
 const COLORS = ["#1a86c8", "#d55e00", "#009e73", "#b565b0", "#b8900a", "#56b4e9", "#e0457b"];
 const SHAPES = [
   "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
@@ -222,13 +224,13 @@ export function chart(points, xTitle, yTitle, description) {
   const [x, y] = [
     axis(
       points.map((p) => p[0]),
-      62,
-      366,
+      52,
+      376,
     ),
     axis(
       points.map((p) => p[1]),
-      244,
-      14,
+      254,
+      4,
     ),
   ];
   const label = (text, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, text);
@@ -236,11 +238,11 @@ export function chart(points, xTitle, yTitle, description) {
     "svg",
     { class: "face-space-chart", viewBox: "0 0 380 296", role: "img", "aria-label": description },
     ...x.ticks.flatMap((tick) => [
-      svg("path", { class: "grid", d: `M${x.at(tick)} 4V254` }),
+      svg("path", { class: "grid", d: `M${x.at(tick)} ${y.start}V${y.end}` }),
       label(tick, { x: x.at(tick), y: 270 }),
     ]),
     ...y.ticks.flatMap((tick) => [
-      svg("path", { class: "grid", d: `M52 ${y.at(tick)}H376` }),
+      svg("path", { class: "grid", d: `M${x.start} ${y.at(tick)}H${x.end}` }),
       label(tick, { x: 48, y: y.at(tick) + 4, "text-anchor": "end" }),
     ]),
     label(xTitle, { x: 214, y: 290 }),
@@ -250,7 +252,9 @@ export function chart(points, xTitle, yTitle, description) {
 }
 
 /** A linear scale from some values to a range of places, and round ticks for it. */
-function axis(values, from, to) {
+function axis(values, start, end) {
+  const inset = Math.sign(end - start) * INSET;
+  const [from, to] = [start + inset, end - inset];
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const [low, span] = most > least ? [least, most - least] : [least - 0.5, 1];
   const power = 10 ** Math.floor(Math.log10(span / 5));
@@ -258,7 +262,7 @@ function axis(values, from, to) {
   const ticks = [];
   for (let n = Math.ceil(low / step); n * step <= low + span; n++)
     ticks.push(+(n * step).toPrecision(6));
-  return { ticks, at: (value) => from + ((value - low) / span) * (to - from) };
+  return { start, end, ticks, at: (value) => from + ((value - low) / span) * (to - from) };
 }
 
 /** A labeled slider, which starts at 0 unless told. Its `show` puts its value in words. */

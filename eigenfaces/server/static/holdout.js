@@ -5,6 +5,8 @@ import { describe } from "./words.js";
 
 const DOT = "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0";
 const DIAMOND = "M0-5l5 5-5 5-5-5z";
+/** A threshold is left off the chart if it is over this many times the greatest distance. */
+const MARGIN = 1.4;
 const OUTCOMES = {
   right: { d: DOT, words: "member, named rightly" },
   missed: { d: DOT, words: "member, not named" },
@@ -27,7 +29,8 @@ const count = (faces, outcome) => faces.filter((face) => outcomeOf(face) === out
 /** The result in one line, to stand beside the controls. */
 export function holdoutSummary(faces) {
   const members = faces.filter((face) => face.member).length;
-  return `Of the held-out photos, ${count(faces, "right")} of ${members} get their own name, and ${count(faces, "wrong")} of ${faces.length} a wrong one.`;
+  const right = members ? `${count(faces, "right")} of ${members} named rightly, ` : "";
+  return `Held-out photos: ${right}${count(faces, "wrong")} of ${faces.length} given a wrong name.`;
 }
 
 /** The counts, and each face by its two distances, between the thresholds. */
@@ -35,13 +38,11 @@ export function holdoutView(faces) {
   const [members, strangers] = [true, false].map((member) =>
     faces.filter((face) => face.member === member),
   );
-  const score = (kind, number, among, words) =>
-    html(
-      "p",
-      { class: `score ${number ? kind : ""}` },
-      html("b", {}, number, html("small", {}, ` of ${among.length}`)),
-      words,
-    );
+  const score = (outcome, among, words) => {
+    const number = count(among, outcome);
+    const share = html("b", {}, number, html("small", {}, ` of ${among.length}`));
+    return among.length > 0 && html("p", { class: `score ${number ? outcome : ""}` }, share, words);
+  };
   const legend = Object.entries(OUTCOMES).map(([outcome, { d, words }]) =>
     html(
       "li",
@@ -61,19 +62,9 @@ export function holdoutView(faces) {
     html(
       "div",
       {},
-      html(
-        "div",
-        {},
-        score("right", count(members, "right"), members, "new photos of members are named rightly"),
-        score("wrong", count(members, "wrong"), members, "are given someone else's name"),
-        strangers.length > 0 &&
-          score(
-            "wrong",
-            count(strangers, "wrong"),
-            strangers,
-            "photos of strangers are given a name",
-          ),
-      ),
+      score("right", members, "new photos of members are named rightly"),
+      score("wrong", members, "are given someone else's name"),
+      score("wrong", strangers, "photos of strangers are given a name"),
       html("ul", {}, ...legend),
     ),
   );
@@ -82,20 +73,20 @@ export function holdoutView(faces) {
 function plane(faces) {
   const limits = ["threshold", "face_threshold"].map((field) => typical(faces, field));
   const points = faces.map((face) => [face.distance, face.face_distance]);
-  const corner = limits.map((limit, k) =>
-    Number.isFinite(limit) ? limit : Math.max(...points.map((point) => point[k])),
-  );
+  const reach = [0, 1].map((k) => MARGIN * Math.max(...points.map((point) => point[k])));
+  const corner = limits.map((limit, k) => Math.min(limit, reach[k]));
   const { plot, x, y } = chart(
     [...points, corner],
     "distance to the nearest person",
     "distance from face space",
     "The held-out faces by their two distances",
   );
-  const right = x.at(corner[0]);
-  const top = y.at(corner[1]);
+  const right = limits[0] > reach[0] ? x.end : x.at(corner[0]);
+  const top = limits[1] > reach[1] ? y.end : y.at(corner[1]);
   plot.append(
-    svg("path", { class: "accepted", d: `M52 ${top}H${right}V254H52z` }),
-    svg("path", { class: "limit", d: `M52 ${top}H376M${right} 4V254` }),
+    svg("path", { class: "accepted", d: `M${x.start} ${y.start}V${top}H${right}V${y.start}z` }),
+    svg("path", { class: "limit", d: right === x.end ? "" : `M${right} ${y.start}V${y.end}` }),
+    svg("path", { class: "limit", d: top === y.end ? "" : `M${x.start} ${top}H${x.end}` }),
     ...faces.map((face) =>
       svg(
         "path",

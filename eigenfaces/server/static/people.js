@@ -18,8 +18,9 @@ import { capitalized, counted } from "./words.js";
 /** How many people, and how many warnings, are listed before the user asks for more. */
 const PEOPLE_A_PAGE = 1000;
 const WARNINGS_A_PAGE = 6;
-/** The list grows by this many cards in each frame, so that the screen never stalls. */
-const CARDS_A_FRAME = 80;
+/** The list grows a little in each frame, least at first, when its pictures are being fetched. */
+const LEAST_GROWTH = 24;
+const MOST_GROWTH = 150;
 
 const addPerson = () =>
   button("Add a person", () => askToEnroll(), { look: "primary", glyph: "plus" });
@@ -117,7 +118,8 @@ function listPeople() {
   noMatch.textContent = people.length && !found.length ? "No name matches. Try fewer letters." : "";
   morePeople.hidden = found.length <= listed.people;
   const page = found.slice(0, listed.people);
-  const drawn = page.slice(0, grid.children.length + CARDS_A_FRAME);
+  const present = grid.children.length;
+  const drawn = page.slice(0, present + Math.min(LEAST_GROWTH + present / 4, MOST_GROWTH));
   cancelAnimationFrame(nextFrame);
   if (drawn.length < page.length) nextFrame = requestAnimationFrame(listPeople);
   showAll(

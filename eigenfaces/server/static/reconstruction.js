@@ -67,8 +67,12 @@ export function show(data) {
   );
   toSpace.show(face_distance, face_threshold);
   if (!data) return;
-  const draw = (canvas, levels) =>
-    paint(Object.assign(canvas, { width: data.width, height: data.height }), bytesOf(levels));
+  function draw(canvas, levels) {
+    const { width, height } = data;
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    paint(canvas, bytesOf(levels));
+  }
   draw(face, data.face);
   draw(rebuilt, data.rebuilt);
   likeness.hidden = data.features === "pixels";

@@ -115,7 +115,7 @@ const parts = html(
   ),
   card(
     "A map of the people",
-    "Each mark is an enrolled face, by its first two weights. Recognition uses all the weights.",
+    "Each mark is an enrolled face, by its first two weights; a large gallery is sampled. Recognition uses all the weights.",
     place.map,
   ),
 );
@@ -281,8 +281,11 @@ async function drawSpace() {
       : `${counted(count, "eigenface")} of this gallery, holding ${percent(answer.variance)} of its variance.`;
   about.textContent = origin + (answer.features === "pixels" ? "" : " They are drawn as pixels.");
   if (tried.components) return;
-  components.input.value = count;
-  components.show(answer.method === "pretrained" ? "fixed" : count);
+  // The methods with a discriminant use more eigenfaces than they keep to be drawn.
+  const kept =
+    answer.method === "eigen" ? count : !tried.method && gallery.status.settings.n_components;
+  components.input.value = kept || components.input.max;
+  components.show(kept || (answer.method === "pretrained" ? "fixed" : "automatic"));
 }
 
 async function drawHoldout() {
