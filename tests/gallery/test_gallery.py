@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT, records, run, save, scene, sql
 
 import eigenfaces as ef
-from eigenfaces.gallery import enrollment, fitting
+from eigenfaces.gallery import fitting, misfiled
 from eigenfaces.recognition.model import pretrained_model
 
 
@@ -207,7 +207,7 @@ def test_a_gallery_made_under_another_shipped_model_answers_rightly(orl, monkeyp
     reordered = replace(lda, projection=lda.projection[::-1])
     older = replace(shipped, space=replace(shipped.space, discriminant=reordered))
     with monkeypatch.context() as patch:
-        for module in (enrollment, fitting):
+        for module in (fitting, misfiled):
             patch.setattr(module, "pretrained_model", lambda: older)
         ef.Gallery().enroll_people({f"s{n}": orl[n, :3] for n in range(5)})
     assert sql("SELECT digest FROM spaces") == [(older.digest,)] != [(shipped.digest,)]

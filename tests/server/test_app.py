@@ -27,10 +27,9 @@ def browser(tmp_path_factory):
     if data := os.environ.get("EIGENFACES_DATA"):
         clip = Path(data, "video", "one-person-a.mkv")
         camera = camera_arguments(clip, tmp_path_factory.mktemp("camera"))
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program, args=[*camera, "--deny-permission-prompts"]
-        )
+    options = {"executable_path": program, "args": [*camera, "--deny-permission-prompts"]}
+    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
+        yield browser
 
 
 @pytest.fixture

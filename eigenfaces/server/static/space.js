@@ -95,7 +95,7 @@ const parts = html(
   card("The mean face and the eigenfaces", about, place.eigenfaces),
   card(
     "What these settings do",
-    "Some photos, and every fourth person, are held out of a sample of the gallery and then identified. The dashed lines are the thresholds.",
+    "Some photos, and every fourth person, are held out of a sample of the gallery and then identified. A dashed line is a threshold, or the median where each face has its own.",
     place.holdout,
   ),
   card(
