@@ -1,6 +1,7 @@
 """Every failure as ``{"error": "what to change"}``, with the HTTP status that fits it."""
 
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -45,7 +46,9 @@ def explain_errors(app: FastAPI) -> None:
 
 async def _answer(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
-        return problem(error.status_code, error.detail, error.headers)
+        is_bare = error.detail == HTTPStatus(error.status_code).phrase  # as the router's are
+        hint = ": /openapi.json lists the routes and their methods" if is_bare else ""
+        return problem(error.status_code, error.detail + hint, error.headers)
     if isinstance(error, RequestValidationError):
         return problem(400, "; ".join(map(_in_words, error.errors())))
     status = next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)

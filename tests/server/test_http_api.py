@@ -150,6 +150,7 @@ def test_with_no_gallery_only_enrolling_makes_one(server, served, orl):
         ("POST", "identify", "face", {"threshold": "nan"}, 400, "threshold"),
         ("POST", "identify", "face", {"min_face": 10**400}, 400, "min_face"),
         ("POST", "identify", "face", {"gallery": "start.db"}, 400, "no parameter 'gallery'"),
+        ("GET", "identify", None, {}, 405, "/openapi.json"),
         ("POST", "verify", "face", {}, 400, "two images"),
         ("POST", "enroll", "face", {}, 400, "name is missing"),
         ("POST", "enroll", "face", {"name": "a\nb"}, 400, "cannot be a name"),
