@@ -46,7 +46,7 @@ def test_the_readmes_commands():
     examples = [
         shlex.split(line, comments=True) for line in lines if line.startswith("eigenfaces ")
     ]
-    outputs = [run(*words[1:]).stdout for words in examples if words[1] != "webcam"]
+    outputs = [run(*words[1:]).stdout for words in examples if words[1] not in ("webcam", "serve")]
     assert len(outputs) >= 4
     assert re.search(r"party.jpg +\d+ +known +Ada", "".join(outputs))
 

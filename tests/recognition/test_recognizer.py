@@ -274,3 +274,8 @@ def test_verify_takes_both_thresholds(orl):
     for images in (pair, pair[::-1]):
         refused = ef.verify(*images, face_threshold=0.999 * plain.face_distance)
         assert (refused.status, refused.reason) == ("not_a_face", "far_from_face_space")
+
+
+def test_one_direction_for_many_people_is_refused_as_that(orl):
+    with pytest.raises(ef.InvalidValueError, match="keep more components"):
+        fit(orl[:6, :3], method="robust", cropped=True, n_components=1)
