@@ -20,6 +20,8 @@ _MOST_THREADS = 4
 """More would only wait for the interpreter's lock."""
 _MOST_PROCESSES = 8
 """Each may hold a large photo."""
+_MOST_PHOTOS = 8
+"""A batch shares one pass over the model's matrices."""
 _WORTH_FORKING = 24
 """With fewer photos, starting processes takes longer than they save."""
 _busy = threading.Lock()
@@ -55,11 +57,39 @@ def batches(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
         yield batch
 
 
-def map_batches(
-    work: Work[_Item, _Result], items: Iterable[_Item], size: int, *, fork: bool = False
+def map_batches(work: Work[_Item, _Result], items: Iterable[_Item], size: int) -> Iterator[_Result]:
+    """Run `work` on batches in threads, and yield the results one by one."""
+    return _map(work, batches(items, size), fork=False)
+
+
+def map_each(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """Like `map`, in threads."""
+    return map_batches(lambda batch: [work(item) for item in batch], items, 2)
+
+
+def map_photos(work: Work[_Item, _Result], photos: Iterable[_Item]) -> Iterator[_Result]:
+    """`map_batches` for work that finds faces, changes nothing, and has results that pickle.
+
+    Finding faces is many short calls, between which threads wait for the interpreter's lock. So
+    the workers are processes where that is allowed, and no other thread is there to be cut off.
+    """
+    fork = may_fork.get() and length_hint(photos) >= _WORTH_FORKING
+    yield from _map(work, _tapered(photos), fork=fork and threading.active_count() == 1)
+
+
+def _tapered(photos: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """Batches that shrink to one photo toward the end, so that the workers finish together."""
+    remaining = iter(photos)
+    while True:
+        share = length_hint(remaining, 8 * CORES) // (3 * CORES)
+        if not (batch := list(islice(remaining, min(max(share, 1), _MOST_PHOTOS)))):
+            return
+        yield batch
+
+
+def _map(
+    work: Work[_Item, _Result], queue: Iterator[list[_Item]], *, fork: bool
 ) -> Iterator[_Result]:
-    """Run `work` on batches in threads, or forked processes, and yield the results one by one."""
-    queue = batches(items, size)
     first = list(islice(queue, 2))
     # Workers that are already at work elsewhere have the cores to themselves.
     if len(first) < 2 or CORES < 2 or not _busy.acquire(blocking=False):
@@ -82,24 +112,7 @@ def map_batches(
         stack.callback(pool.shutdown, cancel_futures=True)
         for batch in chain(first, queue):
             pending.append(pool.submit(work, batch))
-            if len(pending) > 2 * workers:
+            if len(pending) > 3 * workers:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
-
-
-def map_each(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
-    """Like `map`, in threads."""
-    return map_batches(lambda batch: [work(item) for item in batch], items, 2)
-
-
-def map_photos(work: Work[_Item, _Result], photos: Iterable[_Item]) -> Iterator[_Result]:
-    """`map_batches` for work that finds faces, changes nothing, and has results that pickle.
-
-    Finding faces is many short calls, between which threads wait for the interpreter's lock. So
-    the workers are processes where that is allowed, and no other thread is there to be cut off.
-    """
-    count = length_hint(photos, _WORTH_FORKING)
-    size = min(max(count // (6 * CORES), 1), 8)  # with many batches, the workers finish together
-    fork = may_fork.get() and count >= _WORTH_FORKING and threading.active_count() == 1
-    yield from map_batches(work, photos, size, fork=fork)

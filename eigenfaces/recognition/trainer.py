@@ -117,7 +117,7 @@ def train_on_samples(samples: Samples, settings: TrainingSettings) -> tuple[Mode
     index = TemplateIndex(*make_templates(space, faces, samples.labels))
     rule = fit_spacing_rule(settings.method, space, index, samples, faces)
     if rule.spacing <= 1e-4 * np.abs(faces.weights).max():
-        if space.unit_length and len(space.subspace.components) == 1 and index.people > 2:
+        if space.unit_length and settings.n_components == 1:
             raise InvalidValueError("one direction cannot tell people apart: keep more components")
         raise same_picture
     return with_rate(Model(settings.method, space, rule), settings), index
