@@ -14,6 +14,7 @@ from eigenfaces.server.context import Context
 from eigenfaces.server.errors import explain_errors
 from eigenfaces.server.guard import Guard
 from eigenfaces.server.schemas import Problem
+from eigenfaces.server.strictness import refuse_what_would_be_lost
 from eigenfaces.server.uploads import AT_ONCE
 
 _STATIC = Path(__file__).with_name("static")
@@ -60,7 +61,8 @@ def create_app(context: Context, token: str) -> ASGIApp:
     )
     app.state.context, app.state.turns = context, asyncio.Semaphore(AT_ONCE)
     explain_errors(app)
+    checks = [_BEARER, Depends(refuse_what_would_be_lost)]
     for module in (recognition, people, method, live, photos):
-        app.include_router(module.router, prefix="/api", dependencies=[_BEARER])
+        app.include_router(module.router, prefix="/api", dependencies=checks)
     app.include_router(_files)
     return Guard(app, token)

@@ -6,7 +6,6 @@ with the token load the app's own files, which hold nothing about anybody.
 """
 
 import hmac
-from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
@@ -56,8 +55,10 @@ class Guard:
             await send(message)
 
         # The routes refuse any parameter that is not theirs.
-        rest = [pair for pair in request.query_params.multi_items() if pair[0] != "token"]
-        passed_on = {**scope, "query_string": urlencode(rest).encode()}
+        rest = [
+            pair for pair in scope["query_string"].split(b"&") if not pair.startswith(b"token=")
+        ]
+        passed_on = {**scope, "query_string": b"&".join(rest)}
         await (refusal or self._app)(passed_on, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:

@@ -1,8 +1,9 @@
 """The query parameters of the routes. They bear the names of the commands' options."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from eigenfaces.normalization.normalizer import LEAST_MIN_FACE
@@ -22,6 +23,10 @@ class Parameters(BaseModel, extra="forbid"):
     def given(self, names: Iterable[str]) -> dict[str, Any]:
         """Those of these parameters that the request gives."""
         return self.model_dump(include=set(names), exclude_none=True)
+
+
+Nothing = Annotated[Parameters, Query()]
+"""The query of a route that has no parameters, and so refuses any."""
 
 
 class Upload(Parameters):

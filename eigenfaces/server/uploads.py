@@ -16,6 +16,7 @@ MAX_FILES = 4000
 """This many face crops fit within `MAX_BYTES`."""
 AT_ONCE = 4
 """How many requests may have their images worked on at once, which bounds the memory in use."""
+WHERE_PARAMETERS_GO = "parameters go in the address, as in ?name=Ada"
 
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {"type": "object", "properties": {"image": {"type": "array", "items": _FILE}}}
@@ -58,21 +59,29 @@ async def _images(images: AnyImages) -> list[Encoded]:
 Images = Annotated[list[Encoded], Depends(_images)]
 
 
+class _FormParser(MultiPartParser):
+    """Starlette's own drops the last file of a form that has no end, and says nothing."""
+
+    spool_max_size = MAX_BYTES + 1  # or a large photo would be written to disk
+    has_ended = False
+
+    def on_end(self) -> None:
+        self.has_ended = True
+
+
 async def _files(request: Request) -> list[Encoded]:
-    parser = MultiPartParser(request.headers, _within_limit(request), max_files=MAX_FILES)
-    parser.spool_max_size = MAX_BYTES + 1  # or a large photo would be written to disk
+    parser = _FormParser(request.headers, _within_limit(request), max_files=MAX_FILES)
     try:
         form = await parser.parse()
     except (MultiPartException, FormParserError) as error:
         raise InvalidValueError(f"the form cannot be read: {error}") from error
     images = []
     try:
+        if not parser.has_ended:
+            raise InvalidValueError("the form cannot be read: its closing boundary is missing")
         for name, part in form.multi_items():
             if isinstance(part, str):
-                raise InvalidValueError(
-                    f"the form's {name!r} is not a file: parameters go in the address, "
-                    "as in ?name=Ada"
-                )
+                raise InvalidValueError(f"the form's {name!r} is not a file: {WHERE_PARAMETERS_GO}")
             images.append(Encoded(part.filename or name, await part.read()))
     finally:
         await form.close()

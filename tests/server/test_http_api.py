@@ -158,6 +158,10 @@ def test_with_no_gallery_only_enrolling_makes_one(server, served, orl):
         ("POST", "rename", None, {"old": "s1", "new": "s2"}, 409, "enrolled already"),
         ("POST", "remove", None, {"name": "Ada"}, 404, "nobody named"),
         ("DELETE", "people/s1", None, {"faec": 1}, 400, "no parameter 'faec'"),
+        ("DELETE", "people/s1", b"face=1", {}, 400, "takes no body"),
+        ("POST", "remove", b'{"face": 1}', {"name": "s1"}, 400, "takes no body"),
+        ("POST", "train", b"method=eigen", {}, 400, "takes no body"),
+        ("POST", "enroll", "face", {"name": "Zoë".encode("latin-1")}, 400, "not UTF-8"),
         ("GET", "crop", None, {"name": "s1", "face": 10**30}, 404, "no face"),
         ("POST", "train", None, {"features": "/any/file.onnx"}, 400, "features"),
         ("POST", "train", None, {"components": 5}, 400, "fixed"),
@@ -174,11 +178,23 @@ def test_bad_input_is_explained_and_changes_nothing(
     assert words in answer.json["error"]
 
 
+def test_no_route_passes_over_a_parameter(server, served, orl):
+    for method, path in routes(server):
+        body = png(orl[0, 6]) if method == "POST" else None
+        answer = server.call(method, path.removeprefix("/api/"), body, odd=1)
+        if "takes no body" in answer.json["error"]:
+            answer = server.call(method, path.removeprefix("/api/"), odd=1)
+        assert "no parameter 'odd'" in answer.json["error"], path
+    twice = server.send("POST", f"/api/remove?name=s1&token={server.token}&name=s2")
+    assert (twice.status, len(served.people())) == (400, 5)
+
+
 def test_a_form_that_is_broken_or_too_long_is_refused(server):
     form = {"Content-Type": "multipart/form-data; boundary=part"}
     part = b'--part\r\nContent-Disposition: form-data; name="name"%b\r\n\r\nAda\r\n'
     for body, words in (
         (b"rubbish", "cannot be read"),
+        (part % b'; filename="a"' * 2, "closing boundary"),
         (part % b"" + b"--part--", "parameters go in the address"),
         (part % b'; filename="a"' * (MAX_FILES + 1) + b"--part--", str(MAX_FILES)),
     ):

@@ -32,6 +32,6 @@ def see_frame(
 
 
 @router.delete("/live/{session}", status_code=204)
-def close_session(served: Served, session: str) -> None:
+def close_session(served: Served, session: str, _: parameters.Nothing) -> None:
     """End a session. Someone who is only partly enrolled is not stored."""
     served.sessions.drop(session)

@@ -22,7 +22,7 @@ router = APIRouter(tags=["method"])
 
 
 @router.get("/status")
-def status(served: Served) -> dict[str, Any]:
+def status(served: Served, _: parameters.Nothing) -> dict[str, Any]:
     """The gallery's settings and the server's limits. Every change gives a new `revision`."""
     gallery, exists = served.gallery, served.gallery.exists()
     settings = gallery.settings if exists else TrainingSettings()

@@ -31,12 +31,12 @@ def people(
 ) -> list[Person] | list[StoredFace]:
     """List everybody by name, or one person's faces."""
     if query.name is not None:
-        return faces(served, query.name)
+        return served.gallery.faces(query.name)
     return served.gallery.people() if served.gallery.exists() else []
 
 
 @router.get("/people/{name:path}")
-def faces(served: Served, name: str) -> list[StoredFace]:
+def faces(served: Served, name: str, _: parameters.Nothing) -> list[StoredFace]:
     """List one person's faces, oldest first."""
     return served.gallery.faces(name)
 
@@ -49,7 +49,7 @@ def crop(served: Served, query: Annotated[parameters.Picture, Query()]) -> Respo
 
 
 @router.get("/warnings")
-def warnings(served: Served) -> list[LabelWarning]:
+def warnings(served: Served, _: parameters.Nothing) -> list[LabelWarning]:
     """List the stored faces that may be misfiled, or too poor to help."""
     return served.gallery.warnings() if served.gallery.exists() else []
 
@@ -92,7 +92,7 @@ def delete(
 
 
 @router.get("/export", **_file_of("application/zip"))
-def export(served: Served) -> Response:
+def export(served: Served, _: parameters.Nothing) -> Response:
     """Every stored face, in a ZIP file. Once unpacked, `enroll --people` restores it."""
     with TemporaryDirectory(prefix="eigenfaces-export-") as scratch:
         served.gallery.export(folder := Path(scratch, "people"))

@@ -48,7 +48,7 @@ def scan(served: Served, images: Images, query: Annotated[parameters.Detect, Que
 
 
 @router.post("/review", response_model=list[schemas.Reviewed], openapi_extra=described(raw=False))
-def review(served: Served, images: Images) -> Any:
+def review(served: Served, images: Images, _: parameters.Nothing) -> Any:
     """Identify crops from `scan` again, and group those that are unknown.
 
     Give the crops of one photo the same file name, and they are never put in one group.
@@ -69,7 +69,7 @@ def review(served: Served, images: Images) -> Any:
 
 
 @router.get("/samples")
-def samples(served: Served) -> dict[str, str]:
+def samples(served: Served, _: parameters.Nothing) -> dict[str, str]:
     """The photos to try under `--demo`, as `data:` addresses by file name."""
     photos = served.demo.samples if served.demo else {}
     return {name: picture_address(pixels) for name, pixels in photos.items()}
