@@ -198,6 +198,9 @@ def test_people_are_changed_and_follow_the_library(page, server, served, orl):
     answer(page, ODD_NAMES[3], "Rename")
     expect(page.locator("h1")).to_have_text(ODD_NAMES[3])
     press(page, "Merge")
+    page.locator("dialog input").fill("s9")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog .fault")).to_contain_text("Choose one from the list")
     answer(page, "s4", "Merge")
     expect(page.locator(".face")).to_have_count(10)
     press(page, "Remove")
@@ -230,6 +233,8 @@ def test_face_space_shows_what_a_setting_does_before_it_is_used(page, server, se
     press(page, "Use for this gallery")
     answer(page, None, "Use them")
     assert served.settings == ef.TrainingSettings("eigen", 3)
+    served.train("eigen", features="lbp")
+    expect(page.get_by_role("radio", name="Eigen on lbp")).to_be_checked()
 
 
 def test_another_site_can_neither_read_nor_change_anything(page, server, served):
@@ -266,3 +271,6 @@ def test_the_demo_needs_no_camera_and_a_stopped_server_is_told(page):
         press(page, "Play the sample faces")
         expect(page.locator(".stage .box.known").first).to_have_text(re.compile(r"s\d+"))
     expect(page.locator("#outage")).to_contain_text("Run eigenfaces serve again")
+    page.get_by_role("link", name="Photos").click()
+    add_photos(page, {"name": "good.jpg", "mimeType": "image/jpeg", "buffer": b"never sent"})
+    expect(page.locator(".photo .fault")).to_contain_text("Add this photo again")

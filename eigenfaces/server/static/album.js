@@ -83,7 +83,8 @@ async function readWaiting() {
 async function read(file, id) {
   const photo = { id, name: file.name, faces: [] };
   const { bytes } = gallery.status.limits;
-  if (file.size > bytes) return { ...photo, error: `over the limit of ${bytes / 2 ** 20} MiB` };
+  if (file.size > bytes)
+    return { ...photo, error: `over the limit of ${bytes / 2 ** 20} MiB. Add a smaller copy` };
   try {
     const { faces, ...picture } = await post("scan", { file: file.name }, file);
     const faceOf = ({ crop, ...verdict }) => ({
@@ -98,7 +99,14 @@ async function read(file, id) {
   } catch (error) {
     if (error.status !== 422) await refresh();
     if (gallery.outage) stopReading();
-    return { ...photo, error: error.message.replace(`${file.name}: `, "") };
+    const advice =
+      error.status === 422
+        ? "Try again with a JPEG, PNG or HEIC photo"
+        : "Add this photo again once that is mended";
+    return {
+      ...photo,
+      error: `${sentence(error.message.replace(`${file.name}: `, ""))} ${advice}`,
+    };
   }
 }
 

@@ -3,7 +3,7 @@
 import { tellOfEnrollment } from "./album.js";
 import { form, post } from "./api.js";
 import { html } from "./face_space.js";
-import { cropAddress } from "./gallery.js";
+import { cropAddress, isEnrolled } from "./gallery.js";
 import { ask, toast } from "./messages.js";
 import { IMAGES, isolated, nameInput } from "./widgets.js";
 import { counted } from "./words.js";
@@ -64,7 +64,10 @@ export function askToMerge(name) {
     ],
     confirm: "Merge",
     async action() {
-      const merged = await post("merge", { name, into: input.value });
+      const merged = await post("merge", { name, into: input.value }).catch((error) => {
+        if (error.status !== 404 || !isEnrolled(name)) throw error;
+        throw new Error("Nobody has that name. Choose one from the list, or use Rename");
+      });
       toast(`Merged ${counted(merged.faces, "face")} of ${name} into ${merged.name}.`);
       location.replace(personAddress(merged.name));
     },

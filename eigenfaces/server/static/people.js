@@ -112,7 +112,7 @@ function listPeople() {
   const warned = new Set(current.map((warning) => warning.name));
   size.textContent = !people.length
     ? "Everybody who is enrolled, with their faces."
-    : `${counted(people.length, "person", "people")} and ${counted(faceCount(), "face")}, recognized by the ${gallery.status.title} method.`;
+    : `${counted(people.length, "person", "people")} and ${counted(faceCount(), "face")}, under the method “${gallery.status.title}”.`;
   empty.hidden = people.length > 0;
   head.lastChild.hidden = !people.length;
   noMatch.textContent = people.length && !found.length ? "No name matches. Try fewer letters." : "";

@@ -182,12 +182,7 @@ function photoCard(photo) {
       );
   picture.style.setProperty("--aspect", photo.width / photo.height);
   const remark = photo.error
-    ? html(
-        "p",
-        { class: "fault" },
-        sentence(capitalized(photo.error)),
-        " Try again with a JPEG, PNG or HEIC photo.",
-      )
+    ? html("p", { class: "fault" }, sentence(capitalized(photo.error)))
     : !marks.length &&
       html(
         "p",

@@ -178,6 +178,10 @@ function restart(settings) {
   const share =
     tried.false_accept_rate ?? options.false_accept_rate ?? own.false_accept_rate ?? DEFAULT_RATE;
   methods.querySelector(`[value=${method()}]`).checked = true;
+  // The gallery's own method is tried as it stands, which may be on other features.
+  for (const [name, [, usual]] of Object.entries(METHODS))
+    methods.querySelector(`[value=${name}] + span small`).textContent =
+      name === own.method && own.features ? capitalized(gallery.status.title) : usual;
   Object.assign(components.input, {
     min: method() === "robust" ? 2 : 1, // it scales weights to length one, so one would say nothing
     max: Math.min(Math.max(faceCount() - 1, 1), MOST_COMPONENTS),
