@@ -8,6 +8,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import need_program, save, scene
 from hosting import ODD_NAMES, running, served, server  # noqa: F401
@@ -235,6 +236,8 @@ def test_face_space_shows_what_a_setting_does_before_it_is_used(page, server, se
     assert served.settings == ef.TrainingSettings("eigen", 3)
     served.train("eigen", features="lbp")
     expect(page.get_by_role("radio", name="Eigen on lbp")).to_be_checked()
+    add_photos(page, save(np.zeros((99, 99), np.uint8), "dark.png"), "Follow a photo of your own")
+    expect(page.locator(".parts")).to_contain_text("An enrolled face is shown in its place")
 
 
 def test_another_site_can_neither_read_nor_change_anything(page, server, served):

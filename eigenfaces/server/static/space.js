@@ -262,6 +262,7 @@ async function drawSpace() {
       " ",
       html("b", { class: `verdict ${describe(answer.verdict).kind}` }, what),
       `, because ${why}.`,
+      answer.verdict.reason === "no_face_found" ? " An enrolled face is shown in its place." : "",
     );
   } else {
     followed.replaceChildren(
