@@ -78,7 +78,10 @@ def map_photos(work: Work[_Item, _Result], photos: Iterable[_Item]) -> Iterator[
 
 
 def _tapered(photos: Iterable[_Item]) -> Iterator[list[_Item]]:
-    """Batches that shrink to one photo toward the end, so that the workers finish together."""
+    """Batches that shrink to one photo toward the end, so that the workers finish together.
+
+    If the number of photos is not known, each batch has two.
+    """
     remaining = iter(photos)
     while True:
         share = length_hint(remaining, 8 * CORES) // (3 * CORES)

@@ -35,7 +35,7 @@ def write_records(records: Iterable[Record], output_format: str, fields: Sequenc
 
 
 def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print aligned columns. A heading that ends in ``>`` is set to the right."""
+    """`print_table`, once all the rows have come and the progress bar is gone."""
     from eigenfaces.cli.table import print_table
 
     whole = list(rows)

@@ -17,7 +17,10 @@ _DETAILS = ("nearest", "box")
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Print the rows under their headings. In a terminal, cells are wrapped to fit and colored."""
+    """Print rows under distinct headings; one that ends in ``>`` sets its column to the right.
+
+    In a terminal, cells are wrapped to fit, and colored.
+    """
     table = [[heading.rstrip(">") for heading in headings], *(map(_shown, row) for row in rows)]
     columns = list(zip(*table, strict=True))
     widths = {column[0]: max(map(cell_len, column)) for column in columns}

@@ -91,7 +91,7 @@ class _Layer:
 
     def convolve(self, maps: Floats) -> Floats:
         """The convolution alone, with no bias."""
-        patches = _unroll(maps, self.size, self.stride) if self.size > 1 else maps
+        patches = _unroll(maps, self.size, self.stride) if self.size * self.stride > 1 else maps
         products = matmul(patches.reshape(-1, len(self.kernels)), self.kernels)
         return products.reshape(*patches.shape[:3], len(self.biases))
 

@@ -23,7 +23,8 @@ _PROPOSAL_THRESHOLD = -1.0
 _TURNED_THRESHOLD = 0.5
 """The same for a face that is sideways or upside down. That is rarer, so it asks for more."""
 _FACE_THRESHOLD = 2.5
-"""The verifier's log odds at a score of zero, which under 0.5% of faceless tuning photos reach."""
+"""The verifier's log odds above which a patch is a face. Under 0.5% of faceless tuning photos
+reach it. A detection's score is its log odds less this."""
 _HOPELESS = -4.0
 """A first score below this seldom rises above zero once the patch is aligned."""
 _SURE = 3.0
@@ -179,6 +180,7 @@ class Detector:
             if not any(each.score > 0 for each in fine):
                 break
             faces += [each for each in fine if each.score > 0]
+            smooth = 0
         return faces
 
     def _refine(self, image: Pixels, starts: Sequence[SimilarityTransform]) -> list[Detection]:
@@ -222,7 +224,7 @@ def distinct(detections: Sequence[Detection]) -> list[Detection]:
 
 
 def _framed(crop: Pixels, share: float) -> SimilarityTransform:
-    """Where a face lies in a ready crop, if its eye distance is this share of the crop's width."""
+    """Where a face lies in a ready crop, if its eye distance is this share of the shorter side."""
     height, width = crop.shape
     eyes = share * min(width, height)
     return SimilarityTransform(complex(width, height + 0.6 * eyes) / 2, eyes)
@@ -245,7 +247,4 @@ def _uncovered(
 @cache
 def shipped_detector() -> Detector:
     """The detector in ``models/``, read on first use."""
-    # glibc gives freed memory back to the system once that is over twice the largest block that it
-    # has seen freed. The networks' arrays would then be mapped anew for every tile, at half speed.
-    np.empty(2**24, np.uint8)
     return read_archive(Detector, shipped("detector.npz"), "the shipped face detector")
