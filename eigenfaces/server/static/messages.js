@@ -10,8 +10,12 @@ const NOTICED_MS = 500;
 const SLOW_SECONDS = 4;
 
 const toasts = document.querySelector("#toasts");
+// A warning is about the screen on which it arose.
+addEventListener("hashchange", () => {
+  for (const warning of toasts.querySelectorAll(".warning")) warning.remove();
+});
 
-/** A message that passes; a `warning` stays until it is dismissed. `undo` adds a button. */
+/** A message that passes; a `warning` stays for as long as its screen. `undo` adds a button. */
 export function toast(text, { warning = false, undo } = {}) {
   const close = () => element.remove();
   const undoAndClose = () => {
