@@ -1,4 +1,4 @@
-"""What only the owner of a process may set: its streams, signals, threads and warnings."""
+"""What only the owner of a process may set: its streams, signals, threads, memory and warnings."""
 
 import atexit
 import gc
@@ -15,6 +15,8 @@ from eigenfaces.cli.output import say
 
 _LARGE_MATRICES = {"train", "evaluate", "group"}
 """The commands that gain from BLAS's threads."""
+_LARGE_BLOCK = 30 * 2**20
+"""Just under the most that glibc heeds."""
 
 
 def take_over() -> None:
@@ -23,6 +25,9 @@ def take_over() -> None:
     # The imports make many objects and no garbage: seldom search them, and never at the exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # glibc hands freed memory back once it is over twice the largest block that it has seen freed.
+    # Showing it a large one keeps every photo's arrays from being mapped anew.
+    bytes(_LARGE_BLOCK)
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)  # Windows has no SIGHUP
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
