@@ -84,8 +84,9 @@ def _tapered(photos: Iterable[_Item]) -> Iterator[list[_Item]]:
     """
     remaining = iter(photos)
     while True:
-        share = length_hint(remaining, 8 * CORES) // (3 * CORES)
-        if not (batch := list(islice(remaining, min(max(share, 1), _MOST_PHOTOS)))):
+        left = length_hint(remaining)
+        size = min(max(left // (3 * CORES), 1), _MOST_PHOTOS) if left else 2
+        if not (batch := list(islice(remaining, size))):
             return
         yield batch
 

@@ -104,6 +104,11 @@ def digest_of(pixels: Pixels) -> bytes:
     return hashlib.sha256(str(pixels.shape).encode() + pixels.tobytes()).digest()
 
 
+def power_of_two(most: float) -> int:
+    """The greatest power of two up to `most`, and at least 1: a zoom for `read_photo`."""
+    return 1 << max(int(most).bit_length() - 1, 0)
+
+
 def read_photo(
     source: Source, zoom_for: Callable[[int, int], int] = lambda *_: 1, *, color: bool = False
 ) -> Photo:

@@ -17,6 +17,7 @@ from eigenfaces.images.read import (
     in_memory,
     label_of,
     out_of_memory,
+    power_of_two,
     read_photo,
 )
 from eigenfaces.normalization.face import Face
@@ -165,7 +166,7 @@ class Normalizer:
         return faces
 
     def _photo_zoom(self, short: int, long: int) -> int:
-        return _power_of_two(self._smallest(short, long, _SHARP_SHARE) / _SHARP_FACE)
+        return power_of_two(self._smallest(short, long, _SHARP_SHARE) / _SHARP_FACE)
 
     def _smallest(self, short: int, long: int, share: float = _SMALLEST_SHARE) -> float:
         least = math.ceil(math.sqrt(short * long / _MAX_PLACES))
@@ -203,8 +204,4 @@ def cut_face(photo: Photo, found: Detection) -> Face:
 
 
 def _crop_zoom(short: int, long: int) -> int:
-    return _power_of_two(max(short, long / 2) / _SHARP_CROP)
-
-
-def _power_of_two(most: float) -> int:
-    return 1 << max(int(most).bit_length() - 1, 0)
+    return power_of_two(max(short, long / 2) / _SHARP_CROP)

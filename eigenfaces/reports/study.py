@@ -80,7 +80,7 @@ def study_gallery(
     people = gallery.people()
     image = None if image is None else in_memory(image)
     if image is None and people:
-        options["cropped"] = gallery.crops(people[0].name, 1)[0].landmarks is None
+        options["cropped"] = gallery.crop(people[0].name).landmarks is None
     recognizer = gallery.preview(settings, **options) if settings else gallery.recognizer(**options)
     model, features = recognizer.model, recognizer.model.space.features
     found = [] if image is None else recognizer.normalizer.faces(image)

@@ -1,6 +1,5 @@
 """An OpenCV capture, read by a thread so that decoding overlaps recognition."""
 
-import os
 from contextlib import suppress
 from queue import Empty, Full, Queue
 from threading import Event, Thread
@@ -10,6 +9,7 @@ import cv2
 import numpy as np
 
 from eigenfaces.arrays import Pixels
+from eigenfaces.parallel import CORES
 
 POLL = 0.05
 """No call waits for a frame longer than this many seconds, so that its caller can be stopped."""
@@ -135,7 +135,7 @@ def has_ffmpeg() -> bool:
 def open_capture(location: str, *settings: int) -> cv2.VideoCapture:
     """Open a video with FFmpeg, or else with the system's decoder. `settings` are FFmpeg's."""
     if has_ffmpeg():
-        threads = min(max((os.cpu_count() or 1) - 1, 1), 4)
+        threads = min(max(CORES - 1, 1), 4)
         settings = (cv2.CAP_PROP_N_THREADS, threads, *settings)
         capture = cv2.VideoCapture(location, cv2.CAP_FFMPEG, settings)
     else:

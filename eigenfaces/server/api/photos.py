@@ -13,7 +13,7 @@ from fastapi import APIRouter, Query
 
 from eigenfaces.errors import TooFewFacesError
 from eigenfaces.gallery.database import EmptyGalleryError
-from eigenfaces.images.read import read_photo
+from eigenfaces.images.read import power_of_two, read_photo
 from eigenfaces.normalization.face import Face
 from eigenfaces.normalization.normalizer import Normalizer
 from eigenfaces.recognition.grouping import FoundFaces
@@ -84,4 +84,4 @@ def _identify(served: Context, faces: list[Face]) -> list[Match]:
 
 def _preview_zoom(short: int, long: int) -> int:
     """The greatest power of two by which a photo can shrink and still fill the preview."""
-    return 1 << max(min(long // _PREVIEW_SIDE, short).bit_length() - 1, 0)
+    return power_of_two(min(long // _PREVIEW_SIDE, short))
