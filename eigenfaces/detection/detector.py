@@ -33,7 +33,7 @@ _RUN = 32
 """A face seldom ranks below this many false proposals, and a large photo has hundreds."""
 _SMOOTH = 3
 """The best proposals are cut as in training, since they align a portrait's subject. The rest, of
-which most are dismissed, are cut from a mipmap in a fifth of the time."""
+which most are dismissed, are cut from a mipmap in about a quarter of the time."""
 _TURNED_TRIES = 2
 """The proposals verified at each quarter turn. The best face is enough to show a photo's turn."""
 _STILL = 0.04

@@ -13,9 +13,10 @@ from eigenfaces.recognition.model import Model
 from eigenfaces.recognition.templates import Projection
 
 _SAME_FACE = 0.9
-"""Thumbnails that correlate above this show one face: no two people's do in ORL or Caltech."""
+"""Thumbnails that correlate above this are taken for one face, whose count of frames goes on. The
+most alike two people of ORL and Caltech come to 0.904."""
 _UNCHANGED = 0.97
-"""Above this, their weights hardly differ."""
+"""Only above this are weights reused, since they then hardly differ."""
 _SETTLING = 8
 """A face's first frames are all projected, since they decide how soon it is named."""
 _EVERY = 6
